@@ -9,9 +9,10 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Generic, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -24,8 +25,10 @@ import pyarrow.parquet as pq
 from orthocast import limits
 from orthocast.errors import CorruptError, InputError, NotFoundError, PreconditionError
 from orthocast.files import PathLike, replacing
+from orthocast.notes import WarningNote
 
 Value = TypeVar("Value")
+Decoder = Callable[[Any, Any], Any]  # (a stored field, its type) → its value
 
 MANIFEST = "manifest.json"
 _BAD_BYTES = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError)
@@ -40,11 +43,18 @@ def content_hash(content: bytes) -> str:
 
 @dataclass(frozen=True)
 class Kind(Generic[Value]):
-    """One kind of artifact. The fields of `schema` are its stored format, at `version`."""
+    """One kind of artifact. The fields of `schema` are its stored format, at `version`.
+
+    `migrations` has, for an earlier version, what makes today's value from its stored fields. A
+    version that only lacks fields with defaults needs none.
+    """
 
     name: str
     schema: type[Value]
     version: int = 1
+    migrations: Mapping[int, Callable[[dict[str, Any], Decoder], Value]] = dataclasses.field(
+        default_factory=dict, compare=False
+    )
 
     def pack(self, value: Value) -> bytes:
         members: dict[str, bytes] = {}
@@ -60,7 +70,10 @@ class Kind(Generic[Value]):
     def unpack(self, content: bytes | Path) -> Value:
         with _opened(content, self.name) as (archive, manifest):
             self._check(manifest["kind"], manifest["format_version"])
-            value: Value = _decode(manifest["fields"], self.schema, archive)
+            decode = partial(_decode, archive=archive)
+            if migrate := self.migrations.get(manifest["format_version"]):
+                return migrate(manifest["fields"], decode)
+            value: Value = decode(manifest["fields"], self.schema)
             return value
 
     def save(self, value: Value, path: PathLike) -> None:
@@ -120,6 +133,8 @@ def _encode(value: Any, path: str, members: dict[str, bytes]) -> Any:
             np.save(buffer, np.asarray(value, order="C"), allow_pickle=False)
         members[name] = buffer.getvalue()
         return name
+    if isinstance(value, WarningNote):
+        return value.document()
     if dataclasses.is_dataclass(value):
         return {
             field.name: _encode(getattr(value, field.name), f"{path}/{field.name}", members)
@@ -153,6 +168,12 @@ def _decode(stored: Any, hint: Any, archive: zipfile.ZipFile) -> Any:
         return {key: _decode(item, arguments[1], archive) for key, item in stored.items()}
     if origin in (tuple, list):
         return origin(_decode(item, arguments[0], archive) for item in stored)
+    return _decode_scalar(stored, origin, arguments)
+
+
+def _decode_scalar(stored: Any, origin: Any, arguments: tuple[Any, ...]) -> Any:
+    if origin is str and isinstance(stored, dict):
+        return WarningNote(stored["code"], stored["message"])
     if origin is Literal and stored not in arguments:
         raise ValueError(f"{stored!r} is none of {arguments}")
     if origin in _SCALARS and not isinstance(stored, _SCALARS[origin]):

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from orthocast.cli.spelling import spelt
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -39,7 +41,7 @@ Output = Annotated[
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        typer.echo(note, err=True)
+        typer.echo(spelt(note), err=True)
 
 
 def emit_table(table: pd.DataFrame, output: Path | None) -> None:

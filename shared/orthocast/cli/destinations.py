@@ -8,6 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand
 
+from orthocast.cli.spelling import learn_flags
 from orthocast.errors import InputError
 
 OUTPUTS = ("output", "report", "details", "download")
@@ -24,6 +25,7 @@ def guard_commands(app: typer.Typer) -> None:
 
 class _Guarded(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
+        learn_flags(ctx.command)
         _check(ctx.params)
         return super().invoke(ctx)
 

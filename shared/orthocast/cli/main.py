@@ -8,6 +8,7 @@ from importlib import import_module
 import typer
 
 from orthocast.cli.destinations import guard_commands
+from orthocast.cli.spelling import spelt
 from orthocast.errors import OrthocastError
 from orthocast.version import VERSION
 
@@ -71,7 +72,7 @@ def run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (OrthocastError, OSError) as error:
-        return _fail(str(error), 1)
+        return _fail(spelt(str(error)), 1)
 
 
 def _fail(cause: str, status: int) -> int:

@@ -119,7 +119,7 @@ def measure_effects(
         if _has_contrast(options):
             raise InputError(
                 "CONTRAST_IN_TABLE",
-                "A result table has no samples to compare; drop the contrast, or use --flip.",
+                "A result table has no samples to compare; drop the contrast, or use `flip`.",
             )
         parameters = {"flip": bool(options.get("flip"))}
         measured = table_effects(dataset.values, resolution, **parameters)
