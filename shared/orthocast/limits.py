@@ -1,11 +1,19 @@
-"""Limits on input size. Each is an environment variable, read when it is checked."""
+"""Limits on input size, and how a reader tells whoever runs it what memory it needs.
+
+Each limit is an environment variable, read when it is checked.
+"""
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from orthocast.errors import InputError, LimitError
 
 GIB = 2**30
+
+_supervisor: ContextVar[Callable[[int], None]] = ContextVar("supervisor", default=lambda size: None)
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,7 @@ class Limit:
         return int(text)
 
     def check(self, amount: int) -> None:
+        checkpoint()
         if amount > self.value:
             raise LimitError(
                 self.setting.removeprefix("ORTHOCAST_"),
@@ -34,3 +43,27 @@ UPLOAD_BYTES = Limit("ORTHOCAST_MAX_UPLOAD_BYTES", 2 * GIB, "bytes")
 DECOMPRESSED_BYTES = Limit("ORTHOCAST_MAX_DECOMPRESSED_BYTES", 4 * GIB, "bytes once decompressed")
 GENES = Limit("ORTHOCAST_MAX_GENES", 2_000_000, "gene rows")
 SAMPLES = Limit("ORTHOCAST_MAX_SAMPLES", 25_000, "samples")
+
+
+def will_hold(size: int) -> None:
+    """Say, before allocating it, that the data being read takes `size` bytes in all so far.
+
+    A server makes room for working on that much, which may mean waiting, or refuses.
+    """
+    DECOMPRESSED_BYTES.check(size)
+    _supervisor.get()(size)
+
+
+def checkpoint() -> None:
+    """Where work stops, by an error, if nobody waits for it any more."""
+    _supervisor.get()(0)
+
+
+@contextmanager
+def supervised(supervisor: Callable[[int], None]) -> Iterator[None]:
+    """In this thread, `supervisor` hears each `will_hold`, and a checkpoint as a size of 0."""
+    token = _supervisor.set(supervisor)
+    try:
+        yield
+    finally:
+        _supervisor.reset(token)
