@@ -22,9 +22,9 @@ from benchmarks.measure import (
 )
 from orthocast.runner import EVERY_CORE, one_blas_thread
 from orthocast.science.matching import metric
-from orthocast.science.matching.bags import unit_rows
 from orthocast.science.matching.cotraining import Views, rounds
 from orthocast.science.matching.lsa import MAX_DIMENSIONS, Lsa
+from orthocast.science.matching.sparse import unit_rows
 from orthocast.usecases.matching import INDEX
 
 ABSTRACTS = DATA / "matching" / "abstracts.jsonl.gz"

@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 
-from orthocast.science.matching.bags import unit_rows
 from orthocast.science.matching.learning import learn_lexicon
+from orthocast.science.matching.sparse import unit_rows
 
 
 def test_simulated_abstracts_tie_each_model_and_gene_to_its_disease():

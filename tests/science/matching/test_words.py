@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from orthocast.science.matching.words import count_terms, plain, stems
 
 
-def as_counters(bags):
+def as_counters(counts):
     return [
-        {name: count for name, count in zip(bags.names, row, strict=True) if count}
-        for row in bags.matrix.toarray()
+        {name: count for name, count in zip(counts.names, row, strict=True) if count}
+        for row in counts.matrix.toarray()
     ]
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from orthocast.runner import Runner
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.matching.bags import Sparse, rows_holding, unit_rows
 from orthocast.science.matching.blocks import map_rows
+from orthocast.science.matching.sparse import Sparse, rows_holding, unit_rows
 
 MIN_RECORDS = 5  # in which a gene has changed, for its correlations to mean anything
 

@@ -13,10 +13,10 @@ from orthocast.errors import InputError
 from orthocast.runner import Runner
 from orthocast.science.arrays import Floats, Ints, Mask
 from orthocast.science.matching import metric
-from orthocast.science.matching.bags import Sparse
 from orthocast.science.matching.blocks import shards
 from orthocast.science.matching.lsa import Lsa, latent_coordinates
 from orthocast.science.matching.search import MIN_SHARED_GENES
+from orthocast.science.matching.sparse import Sparse
 
 TEACHING_SHARE = 0.01  # a pair in this top share of both views becomes an example
 MATCHING_SHARE = 0.05  # and in this share, a match

@@ -13,10 +13,10 @@ from orthocast.provenance import Provenance
 from orthocast.science.arrays import Floats, Ints
 from orthocast.science.dataset import Species
 from orthocast.science.genes import GeneTable
-from orthocast.science.matching.bags import Bags
+from orthocast.science.matching.candidates import Candidates
 from orthocast.science.matching.lexicon import Lexicon
 from orthocast.science.matching.records import Record, gather_profiles
-from orthocast.science.matching.shelf import Shelf
+from orthocast.science.matching.sparse import NamedMatrix
 from orthocast.science.matching.words import count_terms
 from orthocast.wording import listing
 
@@ -32,10 +32,10 @@ class Index:
     """`records`, `terms`, `topics`, `sentences` and `profiles` have a row per record."""
 
     records: pd.DataFrame  # RECORD_COLUMNS, with "" for what is not known
-    terms: Bags  # counts
+    terms: NamedMatrix  # counts
     topics: Floats
     sentences: Floats  # without an encoder, no columns
-    profiles: Bags
+    profiles: NamedMatrix
     pairs: pd.DataFrame  # PAIR_COLUMNS: the ids of records that are known to match
     # Kept here, so that later records and queries are encoded as the first records were.
     lexicon: Lexicon
@@ -86,15 +86,25 @@ class Index:
         ids = pd.Index(self.records["id"])
         return np.array([ids.get_indexer(pd.Index(self.pairs[side])) for side in PAIR_COLUMNS])
 
-    def shelf(self, species: Species) -> Shelf:
+    def select(self, rows: Ints) -> Candidates:
+        return Candidates(
+            self.records.take(rows),
+            self.terms.take(rows),
+            self.topics[rows],
+            self.sentences[rows],
+            self.profiles.take(rows),
+            self.lexicon,
+        )
+
+    def candidates(self, species: Species) -> Candidates:
         """The records of `species` and those of none, prepared once for every search."""
-        if species not in self._shelves:
+        if species not in self._prepared:
             rows = np.flatnonzero(self.records["species"].isin([species, ""]))
-            self._shelves[species] = Shelf(self, rows)
-        return self._shelves[species]
+            self._prepared[species] = self.select(rows)
+        return self._prepared[species]
 
     @cached_property
-    def _shelves(self) -> dict[Species, Shelf]:
+    def _prepared(self) -> dict[Species, Candidates]:
         return {}
 
     def frame(self) -> pd.DataFrame:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from orthocast.provenance import Provenance
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.matching.bags import Sparse, rows_holding, unit_rows, weighted_unit_rows
 from orthocast.science.matching.lexicon import Lexicon, dampened
+from orthocast.science.matching.sparse import Sparse, rows_holding, unit_rows, weighted_unit_rows
 from orthocast.science.matching.words import (
     STOP_WORDS,
     count_terms,

@@ -8,8 +8,8 @@ import pandas as pd
 
 from orthocast.provenance import Provenance
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.matching.bags import (
-    Bags,
+from orthocast.science.matching.sparse import (
+    NamedMatrix,
     Sparse,
     labels,
     realign,
@@ -50,7 +50,7 @@ class Lexicon:
         weights: Floats = self._weights[self.places(terms)]
         return weights
 
-    def weigh(self, counts: Bags) -> Sparse:
+    def weigh(self, counts: NamedMatrix) -> Sparse:
         """Rows of length 1, in which a term has its weight times 1 + log(count)."""
         return weighted_unit_rows(dampened(counts.matrix), self.weights(counts.names))
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.matching.bags import (
+from orthocast.science.matching.sparse import (
     Sparse,
     rows_holding,
     unit_rows,

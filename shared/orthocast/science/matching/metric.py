@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.matching.bags import Sparse
+from orthocast.science.matching.sparse import Sparse
 
 GENES = 500
 SMOOTHING = 1.0

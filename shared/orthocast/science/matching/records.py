@@ -12,7 +12,7 @@ from orthocast.science.arrays import Floats
 from orthocast.science.dataset import Species
 from orthocast.science.genes import GeneTable, lookup, ortholog_positions
 from orthocast.science.genes.table import OTHER_SPECIES
-from orthocast.science.matching.bags import Bags, Sparse, labels, tally
+from orthocast.science.matching.sparse import NamedMatrix, Sparse, labels, tally
 
 SIGNATURE_GENES = 600  # the strongest genes of a profile, which stand for it in a search
 
@@ -40,14 +40,14 @@ def list_values(up: Sequence[str], down: Sequence[str]) -> Floats:
     return np.array([1.0] * len(up) + [-1.0] * len(down))
 
 
-def gather_profiles(records: Sequence[Record], table: GeneTable) -> Bags:
+def gather_profiles(records: Sequence[Record], table: GeneTable) -> NamedMatrix:
     """A row per record, over `shared_names`, with a root mean square of 1.
 
     Identifiers of one gene are averaged. A gene that is missing or unchanged has no entry.
     """
     lists = [pa.array(r.genes, pa.large_string()) for r in records if len(r.genes)]
     if not lists:
-        return Bags.of(csr_array((len(records), 0)), labels([]))
+        return NamedMatrix.of(csr_array((len(records), 0)), labels([]))
     ids = pa.chunked_array(lists, pa.large_string()).combine_chunks().dictionary_encode()
     distinct = labels(ids.dictionary)
     rows = np.repeat(np.arange(len(records)), [len(record.genes) for record in records])
@@ -64,7 +64,7 @@ def gather_profiles(records: Sequence[Record], table: GeneTable) -> Bags:
     profiles.eliminate_zeros()
     sizes = np.diff(profiles.indptr)
     profiles.data /= np.repeat(np.sqrt(profiles.power(2).sum(axis=1) / sizes.clip(1)), sizes)
-    return Bags.of(profiles, labels(names))
+    return NamedMatrix.of(profiles, labels(names))
 
 
 def shared_names(ids: "pd.Index[str]", table: GeneTable, species: Species) -> "pd.Index[str]":

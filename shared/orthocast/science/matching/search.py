@@ -8,8 +8,11 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.science.arrays import Floats, Ints, Mask
-from orthocast.science.matching.bags import (
-    Bags,
+from orthocast.science.matching.candidates import Candidates
+from orthocast.science.matching.index import Encode
+from orthocast.science.matching.records import signatures
+from orthocast.science.matching.sparse import (
+    NamedMatrix,
     Sparse,
     realign,
     row_of_each_value,
@@ -17,9 +20,6 @@ from orthocast.science.matching.bags import (
     weighted_unit_rows,
     with_values,
 )
-from orthocast.science.matching.index import Encode
-from orthocast.science.matching.records import signatures
-from orthocast.science.matching.shelf import Shelf
 from orthocast.science.matching.words import count_terms, plain, spellings
 from orthocast.wording import listing
 
@@ -39,15 +39,15 @@ class TextQuery:
     spelling: dict[str, str]
 
 
-def text_query(shelf: Shelf, text: str, encode: Encode | None) -> TextQuery:
-    lexicon, vocabulary = shelf.index.lexicon, shelf.index.terms.names
-    if not shelf.has_text.any():
+def text_query(candidates: Candidates, text: str, encode: Encode | None) -> TextQuery:
+    lexicon, vocabulary = candidates.lexicon, candidates.terms.names
+    if not candidates.has_text.any():
         raise InputError("NO_TEXT_IN_INDEX", "None of the records to search has text.")
     counts = count_terms([text])
     weighted = lexicon.weigh(counts)
     terms = realign(weighted, vocabulary.get_indexer(counts.names), len(vocabulary))
     topics = lexicon.topics(weighted, counts.names)
-    if not topics.any() and not (terms @ shelf.postings).nnz:
+    if not topics.any() and not (terms @ candidates.postings).nnz:
         raise InputError(
             "NO_KNOWN_WORDS",
             f"The index knows no word of the text ({listing(text.split())}); "
@@ -57,24 +57,24 @@ def text_query(shelf: Shelf, text: str, encode: Encode | None) -> TextQuery:
     return TextQuery(terms, topics, sentences, spellings(plain(text).split()))
 
 
-def expression_query(shelf: Shelf, profile: Bags) -> Sparse:
+def expression_query(candidates: Candidates, profile: NamedMatrix) -> Sparse:
     """The weighted signature of a profile, over the index's genes."""
-    genes = shelf.index.profiles.names
-    if not shelf.has_profile.any():
+    genes = candidates.profiles.names
+    if not candidates.has_profile.any():
         raise InputError("NO_PROFILES_IN_INDEX", "None of the records to search has expression.")
     signature = signatures(realign(profile.matrix, genes.get_indexer(profile.names), len(genes)))
-    shared = np.count_nonzero(rows_holding(shelf.signatures)[signature.indices])
+    shared = np.count_nonzero(rows_holding(candidates.signatures)[signature.indices])
     if shared < MIN_SHARED_GENES:
         raise InputError(
             "TOO_FEW_SHARED_GENES",
             f"The query shares {shared} changed genes with the records to search; "
             f"matching by expression needs {MIN_SHARED_GENES}.",
         )
-    return weighted_unit_rows(signature, shelf.gene_weights)
+    return weighted_unit_rows(signature, candidates.gene_weights)
 
 
 def search(
-    shelf: Shelf,
+    candidates: Candidates,
     text: TextQuery | None,
     signature: Sparse | None,
     *,
@@ -82,25 +82,27 @@ def search(
     opposite: bool = False,
 ) -> pd.DataFrame:
     """The best `top` of the records that share a view with the query."""
-    nothing = np.full(len(shelf.rows), np.nan, np.float32)
+    nothing = np.full(len(candidates.records), np.nan, np.float32)
     by_text = by_expression = by_topic = nothing
     if text is not None:
-        scores = shelf.text_scores(text.terms, text.topics, text.sentences)[0]
-        score = by_text = np.where(shelf.has_text, scores, nothing)
+        scores = candidates.text_scores(text.terms, text.topics, text.sentences)[0]
+        score = by_text = np.where(candidates.has_text, scores, nothing)
     if signature is not None:
-        by_expression = np.where(shelf.has_profile, shelf.expression_scores(signature)[0], nothing)
+        by_expression = np.where(
+            candidates.has_profile, candidates.expression_scores(signature)[0], nothing
+        )
         score = -by_expression if opposite else by_expression
         if text is not None:
             score = joint_scores(by_text, score)
-        elif len(shelf.teachers) and not opposite:
-            topic = shelf.topic_scores(signature)
+        elif len(candidates.examples) and not opposite:
+            topic = candidates.topic_scores(signature)
             score = score + TOPIC_SHARE * (topic - score)
-            by_topic = np.where(shelf.has_text, topic, nothing)
+            by_topic = np.where(candidates.has_text, topic, nothing)
 
     hits = best_first(score, top)
-    records = shelf.index.records.take(shelf.rows[hits])
-    terms = _explain_text(shelf, hits, text) if text else ("", "")
-    genes = ("", "") if signature is None else _explain_genes(shelf, hits, signature, opposite)
+    records = candidates.records.take(hits)
+    terms = _explain_text(candidates, hits, text) if text else ("", "")
+    genes = ("", "") if signature is None else _explain_genes(candidates, hits, signature, opposite)
     return pd.DataFrame(
         {
             "id": records["id"].array,
@@ -135,11 +137,13 @@ def best_first(scores: Floats, top: int) -> Ints:
     return kept[np.argsort(-scores[kept], kind="stable")[:top]]
 
 
-def _explain_text(shelf: Shelf, hits: Ints, query: TextQuery) -> tuple[list[str], list[str]]:
+def _explain_text(
+    candidates: Candidates, hits: Ints, query: TextQuery
+) -> tuple[list[str], list[str]]:
     """The terms that each hit shares with the query, and its others that are near the topic."""
-    lexicon, terms = shelf.index.lexicon, shelf.terms[hits]
+    lexicon, terms = candidates.lexicon, candidates.weighted_terms[hits]
     used, columns = np.unique(terms.indices, return_inverse=True)
-    names = shelf.index.terms.names[used]
+    names = candidates.terms.names[used]
     asked = query.terms.toarray()[0, used]
     nearness = np.where(asked, 0, lexicon.vectors(names) @ query.topics[0])
     usual = lexicon.terms["word"].array.take(lexicon.places(names)).tolist()
@@ -148,11 +152,11 @@ def _explain_text(shelf: Shelf, hits: Ints, query: TextQuery) -> tuple[list[str]
 
 
 def _explain_genes(
-    shelf: Shelf, hits: Ints, query: Sparse, opposite: bool
+    candidates: Candidates, hits: Ints, query: Sparse, opposite: bool
 ) -> tuple[list[str], list[str]]:
     """The genes that add most to each hit's score: those up in the query, and those down."""
-    genes = shelf.signatures[hits]
-    names = shelf.index.profiles.names.to_numpy(object)[genes.indices]
+    genes = candidates.signatures[hits]
+    names = candidates.profiles.names.to_numpy(object)[genes.indices]
     asked = query.toarray()[0, genes.indices]
     wanted = -asked if opposite else asked
     up, down = (_strongest(genes, wanted * side, names) for side in (asked > 0, asked < 0))

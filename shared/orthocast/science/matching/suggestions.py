@@ -8,19 +8,19 @@ import pandas as pd
 from orthocast.errors import InputError
 from orthocast.runner import Runner
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.matching.bags import weighted_unit_rows
 from orthocast.science.matching.blocks import Scorer, best_pairs, map_rows
+from orthocast.science.matching.candidates import Candidates
 from orthocast.science.matching.cotraining import Views, cotrain
 from orthocast.science.matching.index import PAIR_COLUMNS, Index
 from orthocast.science.matching.records import signatures
 from orthocast.science.matching.search import joint_scores
-from orthocast.science.matching.shelf import Shelf
+from orthocast.science.matching.sparse import weighted_unit_rows
 
 
 def suggest_by_default_score(index: Index, *, top: int, runner: Runner) -> pd.DataFrame:
     """The pairs that `search` scores highest, with the mouse record as its query."""
     mouse, human = _sides(index.frame(), "records")
-    score = partial(_default_scores, Shelf(index, mouse), Shelf(index, human))
+    score = partial(_default_scores, index.select(mouse), index.select(human))
     return _new_pairs(index, score, mouse, human, top, runner)
 
 
@@ -40,7 +40,7 @@ def nearest_partners(index: Index, *, runner: Runner) -> Ints:
     """(2, pairs): each mouse row with expression, and the human one that it matches best."""
     records = index.frame()
     mouse, human = _sides(records[records["genes"] > 0], "records with expression")
-    score = partial(_default_scores, Shelf(index, mouse), Shelf(index, human))
+    score = partial(_default_scores, index.select(mouse), index.select(human))
     best = map_rows(
         "Matching records", partial(_best_column, score), len(mouse), len(human), runner
     )
@@ -62,7 +62,7 @@ def cotraining_problem(index: Index) -> tuple[Views, Ints, Ints, Ints]:
     if not known.size:
         raise InputError(
             "NO_KNOWN_PAIRS",
-            "Co-training needs known pairs with text and expression on both sides; give --pairs.",
+            "Co-training needs known pairs with text and expression on both sides; give `pairs`.",
         )
     views = Views.of(index.terms.matrix, index.profiles.matrix, mouse, human)
     return views, mouse, human, np.array(list(map(np.searchsorted, (mouse, human), known)))
@@ -79,9 +79,11 @@ def _sides(records: pd.DataFrame, what: str) -> tuple[Ints, Ints]:
     return mouse, human
 
 
-def _default_scores(mouse: Shelf, human: Shelf, block: slice) -> tuple[Floats, Floats]:
-    text = human.text_scores(mouse.terms[block], mouse.topics[block], mouse.sentences[block])
-    queries = signatures(mouse.index.profiles.matrix[mouse.rows[block]])
+def _default_scores(mouse: Candidates, human: Candidates, block: slice) -> tuple[Floats, Floats]:
+    text = human.text_scores(
+        mouse.weighted_terms[block], mouse.topics[block], mouse.sentences[block]
+    )
+    queries = signatures(mouse.profiles.matrix[block])
     expression = human.expression_scores(weighted_unit_rows(queries, human.gene_weights))
     text[~mouse.has_text[block]] = text[:, ~human.has_text] = np.nan
     expression[~mouse.has_profile[block]] = expression[:, ~human.has_profile] = np.nan

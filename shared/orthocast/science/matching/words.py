@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import Stemmer
 
-from orthocast.science.matching.bags import Bags, labels, realign, tally
+from orthocast.science.matching.sparse import NamedMatrix, labels, realign, tally
 
 STOP_WORDS = frozenset(
     """
@@ -40,14 +40,14 @@ def plain(text: str) -> str:
     return text.encode("ascii", "replace").translate(_LOWER_CASE_OR_SPACE).decode()
 
 
-def count_words(texts: Iterable[str]) -> Bags:
+def count_words(texts: Iterable[str]) -> NamedMatrix:
     """How often each text has each word, in order of first use."""
     lists = pc.ascii_split_whitespace(pa.array(map(plain, texts), pa.large_string()))
     words = lists.flatten().dictionary_encode()
     rows, columns = np.asarray(lists.value_parent_indices()), np.asarray(words.indices)
     shape = (len(lists), len(words.dictionary))
     counts = tally(rows, columns, np.ones(len(rows), np.float32), shape)
-    return Bags.of(counts, labels(words.dictionary))
+    return NamedMatrix.of(counts, labels(words.dictionary))
 
 
 def stems(words: list[str]) -> list[str]:
@@ -59,13 +59,13 @@ def stems(words: list[str]) -> list[str]:
     ]
 
 
-def count_terms(texts: Iterable[str]) -> Bags:
+def count_terms(texts: Iterable[str]) -> NamedMatrix:
     words = count_words(texts)
     places = {"": -1}
     columns = np.array([places.setdefault(s, len(places) - 1) for s in stems(words.names.tolist())])
     counts = realign(words.matrix, columns, len(places) - 1)
     counts.sum_duplicates()
-    return Bags.of(counts, labels(list(places)[1:]))
+    return NamedMatrix.of(counts, labels(list(places)[1:]))
 
 
 def spellings(words: list[str]) -> dict[str, str]:

@@ -17,8 +17,8 @@ from orthocast.artifacts.archive import content_hash
 from orthocast.errors import PreconditionError, UnavailableError
 from orthocast.runner import Runner
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.matching.bags import unit_rows
 from orthocast.science.matching.lexicon import Lexicon
+from orthocast.science.matching.sparse import unit_rows
 from orthocast.science.matching.words import plain, stems
 
 FOLDER_SETTING = "ORTHOCAST_ENCODER_FOLDER"

@@ -65,17 +65,17 @@ def match(
     opened = open_index(index)
     if target is None:
         target = OTHER_SPECIES[species]
-        if not len(opened.shelf(target).rows):
+        if not len(opened.candidates(target).records):
             notes.append(f"The index has no {target} records, so its {species} ones were searched.")
             target = species
-    shelf = opened.shelf(target)
-    if not len(shelf.rows):
+    candidates = opened.candidates(target)
+    if not len(candidates.records):
         raise InputError("NO_TARGET_RECORDS", f"The index has no {target} records.")
-    words = text_query(shelf, text, encoder_of(opened, ONE_THREAD)) if text else None
+    words = text_query(candidates, text, encoder_of(opened, ONE_THREAD)) if text else None
     signature = None
     if len(record.genes):
         profile = gather_profiles([record], gene_table(options.get("genes")))
-        signature = expression_query(shelf, profile)
-    hits = search(shelf, words, signature, top=top, opposite=opposite)
+        signature = expression_query(candidates, profile)
+    hits = search(candidates, words, signature, top=top, opposite=opposite)
     hits.attrs["notes"] = notes
     return hits

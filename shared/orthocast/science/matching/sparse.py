@@ -14,7 +14,7 @@ Sparse: TypeAlias = Any  # a scipy.sparse array, which has no annotations
 
 
 @dataclass(frozen=True)
-class Bags:
+class NamedMatrix:
     """A matrix in compressed sparse row form. `columns` has a `name` for each of its columns."""
 
     columns: pd.DataFrame
@@ -39,6 +39,9 @@ class Bags:
     def matrix(self) -> Sparse:
         shape = (len(self.starts) - 1, len(self.columns))
         return csr_array((self.values, self.positions, self.starts), shape=shape)
+
+    def take(self, rows: Ints) -> Self:
+        return self.of(self.matrix[rows], self.names)
 
     def stack(self, below: Self) -> Self:
         """These rows, then those of `below`, over the columns of both."""
