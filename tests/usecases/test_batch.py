@@ -10,6 +10,7 @@ from orthocast.errors import InputError
 from orthocast.formats.tables import read_table
 from orthocast.runner import Runner
 from orthocast.usecases import batch as batch_module
+from orthocast.usecases.manifest import read_manifest
 from tests.simulated import experiment
 
 
@@ -109,11 +110,75 @@ def test_another_method_or_format_replaces_every_result(lab):
     assert [path.name for path in (lab / "out").glob("summary.*")] == ["summary.csv"]
 
 
-def test_an_experiment_that_now_fails_keeps_no_earlier_result(lab):
+def results(lab):
+    return {path: path.read_bytes() for path in (lab / "out").glob("*/**/*") if path.is_file()}
+
+
+def test_inputs_that_are_briefly_absent_cost_no_result(lab):
+    statuses(lab, reports=True)
+    before = results(lab)
+    (lab / "a.tsv").rename(lab / "away")
+    summary = orthocast.batch(lab / "manifest.csv", lab / "out", reports=True)
+    assert summary["status"].tolist() == ["failed", "unchanged"]
+    assert results(lab) == before
+    assert lab / "out" / summary["stale"][0] in before
+    assert (summary["result"][0], summary["stale"][1]) == ("", "")
+    assert summary.attrs["notes"][0].endswith("which is stale: 1.")
+    (lab / "away").rename(lab / "a.tsv")
+    assert statuses(lab, reports=True) == "unchanged unchanged"
+
+
+def test_a_result_that_cannot_be_written_whole_replaces_nothing(lab, monkeypatch):
+    def fill_the_disk(table, path):
+        if path.name.startswith("prediction"):
+            raise OSError("No space left on device")
+
     statuses(lab)
-    (lab / "a.tsv").write_text("gene\n")
-    assert statuses(lab) == "failed unchanged"
-    assert not list((lab / "out").glob("A-*"))
+    before = results(lab)
+    monkeypatch.setattr(batch_module, "write_table", fill_the_disk)
+    assert statuses(lab, reports=True, table_format="csv") == "failed failed"
+    assert results(lab) == before
+
+
+def test_a_run_killed_while_it_replaced_a_result_is_completed(lab):
+    statuses(lab, reports=True)
+    before = results(lab)
+    (folder,) = (lab / "out").glob("A-*")
+    (folder / ".next").mkdir()
+    for name in "report.html", "result.json":
+        (folder / name).rename(folder / ".next" / name)
+        (folder / name).write_text("of the older result")
+    assert statuses(lab, reports=True) == "unchanged unchanged"
+    assert results(lab) == before
+
+
+def test_strict_fails_a_row_with_a_warning_even_if_it_is_unchanged(lab, cli, monkeypatch):
+    def predict(source, **options):
+        table = orthocast.predict(source, **options)
+        table.attrs["warnings"] = [{"code": "ODD", "message": "Odd."}] * (source.name == "a.tsv")
+        return table
+
+    monkeypatch.setattr(batch_module, "predict", predict)
+    assert orthocast.batch(lab / "manifest.csv", lab / "out")["warnings"].tolist() == ["ODD", ""]
+    assert cli("batch", lab / "manifest.csv", "-o", lab / "out", "--strict").status == 1
+    summary = read_table(lab / "out" / "summary.tsv")
+    assert summary["status"].tolist() == ["failed", "unchanged"]
+    assert summary["reason"].tolist() == ["ODD", ""]
+
+
+@pytest.mark.parametrize(
+    "column", ["flipped", "Is flipped", "filp", "Tisue", "covariate", "sample_sheet", "controls"]
+)
+def test_a_column_that_is_nearly_a_known_one_is_refused(lab, column):
+    (lab / "manifest.csv").write_text(f"id,file,{column}\nA,a.tsv,yes\n")
+    with pytest.raises(InputError, match=f"column '{column}' would not be used"):
+        statuses(lab)
+
+
+def test_a_lims_may_keep_columns_of_its_own():
+    own = ["cage", "case_id", "sample_id", "specimen", "title", "date", "status", "operator"]
+    _, notes = read_manifest(pd.DataFrame(dict.fromkeys(["id", "file", *own], ("x",))))
+    assert "not used: cage, case_id" in notes[0]
 
 
 def test_an_interrupted_run_has_no_summary_and_is_resumed(lab):
@@ -144,12 +209,12 @@ def test_an_id_is_never_a_path_a_formula_or_a_collision(lab):
 
 
 def test_a_manifest_is_read_as_a_spreadsheet_saves_it(lab, cli):
-    lines = ["Export of week 2;;", "", "File;ID;Tisue", "a.tsv; 17 ;gut", ";;", ""]
+    lines = ["Export of week 2;;", "", "File;ID;Owner", "a.tsv; 17 ;gut", ";;", ""]
     (lab / "manifest.csv").write_text("\r\n".join(lines), encoding="utf-8-sig")
     pd.DataFrame({"ID": [17], "File": ["a.tsv"]}).to_excel(lab / "manifest.xlsx", index=False)
     outcome = cli("batch", lab / "manifest.csv", "-o", lab / "out")
     assert outcome.status == 0
-    assert "These columns were not used: Tisue." in outcome.err
+    assert "These columns were not used: Owner." in outcome.err
     assert "0 done, 1 unchanged" in cli("batch", lab / "manifest.xlsx", "-o", lab / "out").err
 
 

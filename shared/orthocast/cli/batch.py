@@ -33,6 +33,9 @@ def batch(
     reports: Annotated[
         bool, typer.Option("--reports", help="Also write each experiment's HTML report.")
     ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail each experiment whose result has a warning.")
+    ] = False,
     threads: Annotated[
         int | None, typer.Option(min=1, help="Experiments at a time; by default one for each core.")
     ] = None,
@@ -51,6 +54,7 @@ def batch(
             genes=genes,
             table_format=table_format,
             reports=reports,
+            strict=strict,
             runner=Runner(threads, progress=progress),
         )
     print_notes(summary.attrs["notes"])

@@ -32,6 +32,7 @@ def batch(
     genes: GeneTable | PathLike | None = None,
     table_format: TableFormat = "tsv",
     reports: bool = False,
+    strict: bool = False,
     runner: Runner = EVERY_CORE,
 ) -> pd.DataFrame:
     """`orthocast.batch`, on the server, which keeps each prediction under the label `lims_id`.
@@ -41,7 +42,7 @@ def batch(
     require_choice("method", method, Method)
     version = _version_of(session, resources.model_reference(session, model) or STARTER)
     backend = _Server(session, version, method, session.stored(GENES, genes) or None)
-    return run_batch(manifest, output, backend, table_format, reports, runner)
+    return run_batch(manifest, output, backend, table_format, reports, strict, runner)
 
 
 def _version_of(session: Session, model: str) -> str:

@@ -13,6 +13,7 @@ from orthocast.files import PathLike
 from orthocast.formats.sources import files_in, is_uri, load
 from orthocast.formats.tables import Source
 from orthocast.formats.writing import write_table
+from orthocast.notes import warnings_in
 from orthocast.options import require_choice
 from orthocast.runner import EVERY_CORE, Runner
 from orthocast.science.genes import GeneTable
@@ -25,11 +26,10 @@ from orthocast.usecases.result_folder import REPORT, ResultFolder, TableFormat
 from orthocast.usecases.studies import folder_of
 from orthocast.version import VERSION
 
-BUSY = ("MAX_CONCURRENT_CALLS", "MAX_BUFFERED_BYTES")
 STATUSES = ("done", "unchanged", "failed")
 COLUMNS = (
     *("id", "status", "verdict", "probability", "tissue", "genes"),
-    *("result", "artifact", "reason", "cause", "notes"),
+    *("result", "artifact", "reason", "cause", "notes", "warnings", "stale"),
 )
 
 
@@ -61,15 +61,16 @@ def batch(
     genes: GeneTable | PathLike | None = None,
     table_format: TableFormat = "tsv",
     reports: bool = False,
+    strict: bool = False,
     runner: Runner = EVERY_CORE,
 ) -> pd.DataFrame:
     """Translate each row of `manifest` into a folder of `output`, unless that is up to date.
 
     Returns the summary that it writes there. An experiment that fails raises nothing: its row has
-    the status "failed" and a cause.
+    the status "failed" and a cause. With `strict`, so has one whose result carries a warning.
     """
     backend = _InProcess(open_model(model), method, gene_table(genes))
-    return run_batch(manifest, output, backend, table_format, reports, runner)
+    return run_batch(manifest, output, backend, table_format, reports, strict, runner)
 
 
 def run_batch(
@@ -78,12 +79,14 @@ def run_batch(
     backend: Backend,
     table_format: TableFormat,
     reports: bool,
+    strict: bool,
     runner: Runner,
 ) -> pd.DataFrame:
     require_choice("table_format", table_format, TableFormat)
     rows, notes = read_manifest(manifest)
     backend.check()
-    work = _Batch(backend, folder_of(manifest), Path(output), f"prediction.{table_format}", reports)
+    table_name = f"prediction.{table_format}"
+    work = _Batch(backend, folder_of(manifest), Path(output), table_name, reports, strict)
     work.output.mkdir(parents=True, exist_ok=True)
     _remove_summaries(work.output, manifest)
     lines = runner.here().map("Translating experiments", work.outcome, rows)
@@ -92,6 +95,8 @@ def run_batch(
     path = work.output / f"summary.{table_format}"
     write_table(summary, path)
     counts = (f"{(summary['status'] == status).sum():,} {status}" for status in STATUSES)
+    if stale := (summary["stale"] != "").sum():
+        notes.append(f"Failed experiments that keep an earlier result, which is stale: {stale:,}.")
     summary.attrs["notes"] = [*notes, f"Experiments: {', '.join(counts)}. The summary is {path}."]
     return summary
 
@@ -119,9 +124,10 @@ class _Batch:
     output: Path
     table_name: str
     reports: bool
+    strict: bool
 
     def outcome(self, row: Row) -> dict[str, Any]:
-        """The row's line of the summary. A bad row keeps no result, not even an older one."""
+        """The row's line of the summary. A row that fails keeps its earlier result."""
         folder = ResultFolder.of(self.output, row.id)
         try:
             return self._bring_up_to_date(row, folder)
@@ -130,16 +136,17 @@ class _Batch:
                 raise
             if isinstance(error, UnavailableError):
                 self.backend.check()  # else each of the other rows would wait, and fail, in turn
-            if isinstance(error, UnavailableError) or error.reason in BUSY:
-                return _failure(row, error.reason, error.message)
             reason, cause = error.reason, error.message
         except Exception as error:
             reason = "FILE_ERROR" if isinstance(error, OSError) else "FAULT"
             cause = " ".join(f"{type(error).__name__}: {error}".splitlines())
-        folder.clear()
-        return _failure(row, reason, cause)
+        stale = folder.table()
+        note = f"{stale} is from an earlier run, and is stale." if stale else ""
+        blanks = {"probability": None, "genes": None}
+        return {"id": row.id, **blanks, **_failure(reason, cause), "notes": note, "stale": stale}
 
     def _bring_up_to_date(self, row: Row, folder: ResultFolder) -> dict[str, Any]:
+        folder.settle()
         sources, versions, options = {}, {}, row.options()
         for role, cell in row.files():
             sources[role], versions[role] = self.backend.find(cell, self.inputs)
@@ -147,19 +154,22 @@ class _Batch:
         fingerprint = content_hash(json.dumps(recipe, sort_keys=True).encode())
         labels = {"lims_id": row.id, "fingerprint": fingerprint}
 
-        record, status = folder.record(fingerprint), "unchanged"
-        if record is None or (artifact := self.backend.artifact(labels)) is None:
-            report = folder.path / f".next-{REPORT}" if self.reports else None
+        def write(draft: Path) -> dict[str, Any]:
+            report = draft / REPORT if self.reports else None
             source = sources.pop("file")
             table = self.backend.predict(labels, source, report=report, **sources, **options)
-            folder.clear()  # only now, so that a server's refusal costs no earlier result
-            if report:
-                report.replace(folder.path / REPORT)
-            write_table(table, folder.path / self.table_name)
+            write_table(table, draft / self.table_name)
             facts = {name: table.attrs[name] for name in ("applicability", "notes")}
-            record = folder.finish(id=row.id, fingerprint=fingerprint, genes=len(table), **facts)
+            facts["warnings"] = table.attrs.get("warnings") or warnings_in(facts["notes"])
+            return {"id": row.id, "fingerprint": fingerprint, "genes": len(table), **facts}
+
+        record, status = folder.record() or {}, "unchanged"
+        is_same = record.get("fingerprint") == fingerprint
+        if not is_same or (artifact := self.backend.artifact(labels)) is None:
+            record = folder.replace(write)
             artifact, status = self.backend.artifact(labels), "done"
-        return {
+        warnings = record.get("warnings", [])
+        line = {
             "id": row.id,
             "status": status,
             **{name: record["applicability"][name] for name in ("verdict", "probability")},
@@ -168,12 +178,15 @@ class _Batch:
             "result": f"{folder.path.name}/{self.table_name}",
             "artifact": artifact or "",
             "notes": " ".join(map(str.strip, record["notes"])),
+            "warnings": " ".join(dict.fromkeys(warning["code"] for warning in warnings)),
         }
+        if self.strict and warnings:
+            return line | _failure(warnings[0]["code"], warnings[0]["message"])
+        return line
 
 
-def _failure(row: Row, reason: str, cause: str) -> dict[str, Any]:
-    failure = {"id": row.id, "status": "failed", "reason": reason, "cause": cause}
-    return failure | {"probability": None, "genes": None}
+def _failure(reason: str, cause: str) -> dict[str, Any]:
+    return {"status": "failed", "reason": reason, "cause": cause}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,10 @@
 """A manifest: a row for each experiment of a batch, under the id that a LIMS gave it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import product
 from typing import Any
 
 from orthocast.errors import InputError
@@ -51,4 +54,21 @@ def read_manifest(source: Source) -> tuple[list[Row], list[str]]:
         for cells, is_repeated in zip(table.to_dict("records"), repeats, strict=True)
     ]
     unused = [name for name in table.columns if name not in ("", *_REQUIRED, *_OPTIONAL)]
+    for name, known in product(unused, _OPTIONAL):
+        if known not in table and _resembles(name, known):
+            raise InputError(
+                "BAD_MANIFEST",
+                f"The manifest's column {name!r} would not be used. Name it {known!r} if it "
+                "means that, and something less like it if not.",
+            )
     return rows, [f"These columns were not used: {listing(unused)}."] if unused else []
+
+
+def _resembles(header: str, known: str) -> bool:
+    """As `flipped`, `filp` and `flp` do `flip`. A LIMS's `cage` and `case_id` are not `case`."""
+    letters = re.sub("[^a-z]", "", header.lower())
+    return (
+        (letters.removeprefix("is").startswith(known) and not letters.endswith("id"))
+        or sorted(letters) == sorted(known)
+        or SequenceMatcher(None, letters, known).ratio() > 0.8
+    )
