@@ -1,6 +1,5 @@
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from orthocast.science.comparison import agreement
 from orthocast.science.pathways.sets import Pathways
@@ -17,7 +16,7 @@ def test_r_is_pearsons_by_gene_and_by_mean_of_a_set():
     rng = np.random.default_rng(0)
     human, members = response(rng), (rng.random((25, 2000)) < 0.02).astype(float)
     mice = np.array([share * human + response(rng) for share in (-1, 2, 0.5)])
-    sets = Pathways(pd.Index(map(str, range(25))), csr_array(members))
+    sets = Pathways(pd.Index(map(str, range(25))), *members.nonzero(), 2000)
     table = agreement(mice, human, MODULES, sets, seed=0)
     means = np.vstack([human, mice]) @ members.T / members.sum(axis=1)
     np.testing.assert_allclose(table["r"], np.corrcoef(human, mice)[0, 1:])

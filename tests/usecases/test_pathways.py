@@ -54,8 +54,7 @@ def test_sets_of_unknown_genes_are_refused(tmp_path):
 
 
 def test_colitis_is_inflamed_before_and_after_translation(data):
-    (hallmarks,) = (data / "genesets").glob("h.all.*.gmt")
-    table = orthocast.pathways(data / "studies/mouse_ibd_GSE131032_dss_d7_8.tsv.gz", hallmarks)
-    inflammation = table.set_index("pathway").loc["HALLMARK_INFLAMMATORY_RESPONSE"]
+    table = orthocast.pathways(data / "studies/mouse_ibd_GSE131032_dss_d7_8.tsv.gz", "hallmark")
+    inflammation = table.set_index("pathway").loc["HALLMARK_INTERFERON_GAMMA_RESPONSE"]
     assert inflammation["status"] == "both"
     assert inflammation["prediction_nes"] > 2

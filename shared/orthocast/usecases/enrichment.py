@@ -1,47 +1,61 @@
-"""The pathways of a prediction, for its table and for its report."""
+"""The pathways and the cell types of a prediction, for their tables and for its report."""
 
 import numpy as np
 import pandas as pd
 
+from orthocast.notes import WarningNote
 from orthocast.options import require_seed
-from orthocast.runner import EVERY_CORE, Runner, usable_cores
+from orthocast.science.effects import Effects
 from orthocast.science.pathways.enrichment import GAINED, enrich
-from orthocast.science.pathways.sets import MAX_GENES, MIN_GENES
+from orthocast.science.pathways.sets import MAX_GENES, MIN_GENES, Pathways
 from orthocast.science.translate.prediction import Prediction
-from orthocast.usecases.genesets import GeneSets, open_pathways
+from orthocast.usecases.genesets import DEFAULT_COLLECTION, GeneSets, open_pathways
 
-_NO_SIGNAL_NOTE = (
-    "The experiment shows no signal, so no set is marked: any enrichment is noise, or what the "
-    "model expects of the tissue."
+_NO_SIGNAL = "The experiment shows no signal, so no set is marked."
+_NO_TEST = WarningNote(
+    "SETS_WITHOUT_PVALUES",
+    "The table has no p-values to tell a change from noise, so only the strongest sets can be "
+    "found, and less surely. Give the table with its p-values, or the matrix.",
 )
 
 
 def enrich_prediction(
-    prediction: Prediction, gene_sets: GeneSets, *, seed: int = 0, runner: Runner = EVERY_CORE
+    prediction: Prediction,
+    gene_sets: GeneSets = DEFAULT_COLLECTION,
+    *,
+    effects: Effects | None = None,
+    seed: int = 0,
+    runner: object = None,
 ) -> pd.DataFrame:
     require_seed(seed)
     offered = open_pathways(gene_sets, prediction.table)
-    tested = offered.testable(np.arange(len(prediction.table)))
+    table = _tested(effects, prediction, offered)
+    table.attrs["notes"].insert(
+        0,
+        f"Tested {len(table):,} of {len(offered.names):,} gene sets: those with {MIN_GENES} to "
+        f"{MAX_GENES} measured genes.",
+    )
+    return table
+
+
+def _tested(effects: Effects | None, prediction: Prediction, offered: Pathways) -> pd.DataFrame:
     has_signal = prediction.applicability.has_signal
     table = enrich(
         prediction.table,
-        tested,
+        effects.on_orthologs(prediction.table)["pvalue"] if effects and effects.has_test else None,
+        offered.testable(np.arange(len(prediction.table))),
+        animal=effects.species if effects else "mouse",
         has_signal=has_signal,
-        seed=seed,
-        threads=runner.threads or usable_cores(),
     )
-    table.attrs["notes"] = [
-        f"Tested {len(table):,} of {len(offered.names):,} gene sets: those with {MIN_GENES} to "
-        f"{MAX_GENES} measured genes.",
-        _gains(table) if has_signal else _NO_SIGNAL_NOTE,
-    ]
+    caveats = [] if not effects or effects.has_test else [_NO_TEST]
+    table.attrs["notes"] = [*caveats, _gains(table) if has_signal else _NO_SIGNAL]
     return table
 
 
 def _gains(table: pd.DataFrame) -> str:
     gained = table[table["status"] == GAINED]
     sentence = f"Enriched only after translation: {len(gained):,}."
-    if gained.empty or "typical" not in gained:
+    if "typical" not in gained or not gained["typical"].any():
         return sentence
     typical = (gained["typical"].abs() > gained["specific"].abs()).sum()
-    return f"{sentence} Of those, {typical:,} owe more to the tissue than to this experiment."
+    return f"{sentence} Of those, {typical:,} owe more to the disease than to this experiment."

@@ -1,48 +1,85 @@
-"""Gene sets as users give them, placed on a table of orthologs."""
+"""Gene sets, bundled or a user's own, placed on a table of orthologs."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from functools import cache
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
 
+from orthocast.artifacts import BUNDLED
+from orthocast.artifacts.archive import Kind
 from orthocast.formats.genesets import read_gmt
 from orthocast.formats.tables import Source
 from orthocast.science.arrays import Ints
 from orthocast.science.genes import lookup, ortholog_positions
+from orthocast.science.pathways.sets import Pathways, gather_sets
 from orthocast.usecases.genes import gene_table
 
-if TYPE_CHECKING:
-    from orthocast.science.pathways.sets import Pathways
+GeneSets = Mapping[str, Sequence[str]] | Source  # a Source may be one of COLLECTIONS
 
-GeneSets = Mapping[str, Sequence[str]] | Source
+COLLECTIONS = ("hallmark", "reactome", "go")
+DEFAULT_COLLECTION = "hallmark"
+MARKERS = "cell-markers"
+
+
+@dataclass(frozen=True)
+class Collection:
+    sets: pd.DataFrame  # `name size`; cell markers also have `tissue`, empty for any tissue
+    genes: pd.DataFrame  # human `entrez`, one set's after another's
+
+    def on(self, orthologs: pd.DataFrame) -> Pathways:
+        rows = ortholog_positions(orthologs, self.genes["entrez"], "human")
+        names, sizes = pd.Index(self.sets["name"]), self.sets["size"].to_numpy()
+        return gather_sets(names, sizes, rows, len(orthologs))
+
+    def as_lists(self) -> dict[str, list[str]]:
+        ids = np.split(self.genes["entrez"].to_numpy(str), self.sets["size"].cumsum()[:-1])
+        return {name: genes.tolist() for name, genes in zip(self.sets["name"], ids, strict=True)}
+
+    def where(self, kept: "pd.Series[bool]") -> "Collection":
+        return Collection(
+            self.sets[kept], self.genes[np.repeat(kept.to_numpy(), self.sets["size"])]
+        )
+
+
+COLLECTION = Kind("gene-sets", Collection)
+
+
+@cache
+def bundled_collection(name: str) -> Collection:
+    return COLLECTION.load(BUNDLED / f"{name}.orthocast")
+
+
+def collection_name(source: GeneSets) -> str | None:
+    """The bundled collection that `source` names, if it does."""
+    name = str(source).lower() if isinstance(source, str | PurePath) else None
+    return name if name in COLLECTIONS else None
 
 
 def read_gene_sets(source: GeneSets) -> Mapping[str, Sequence[str]]:
+    if name := collection_name(source):
+        return bundled_collection(name).as_lists()
     return source if isinstance(source, Mapping) else read_gmt(source)
 
 
-def open_pathways(source: GeneSets, orthologs: pd.DataFrame) -> "Pathways":
-    """The sets over the rows of `orthologs`, which has `mouse_entrez` and `human_entrez`."""
-    from scipy.sparse import csr_array
-
-    from orthocast.science.pathways.sets import Pathways
-
+def open_pathways(source: GeneSets, orthologs: pd.DataFrame) -> Pathways:
+    """The sets over the rows of `orthologs`, which has the species' `_entrez` columns."""
+    if name := collection_name(source):
+        return bundled_collection(name).on(orthologs)
     sets = read_gene_sets(source)
-    rows = np.repeat(np.arange(len(sets)), [len(genes) for genes in sets.values()])
-    columns = locate_genes([gene for genes in sets.values() for gene in genes], orthologs)
-    known = columns >= 0
-    counts = csr_array(
-        (np.ones(known.sum()), (rows[known], columns[known])), shape=(len(sets), len(orthologs))
-    )
-    return Pathways(pd.Index(list(sets), dtype="str"), counts.sign())
+    sizes = np.array([len(genes) for genes in sets.values()], np.int64)
+    rows = locate_genes([gene for genes in sets.values() for gene in genes], orthologs)
+    return gather_sets(pd.Index(list(sets), dtype="str"), sizes, rows, len(orthologs))
 
 
 def locate_genes(names: Sequence[str], orthologs: pd.DataFrame) -> Ints:
-    """The row of `orthologs` for each name, or -1, in the species that knows more of the names."""
-    ids, table = pd.Index(list(names), dtype="str"), gene_table()
-    human, mouse = (
+    """The row of `orthologs` for each name, or -1, in the species that knows most of the names."""
+    codes, ids = pd.Index(list(names), dtype="str").factorize(use_na_sentinel=False)
+    table = gene_table()
+    located = (
         ortholog_positions(orthologs, lookup(ids, table, species), species)
         for species in ("human", "mouse")
     )
-    return mouse if np.count_nonzero(mouse >= 0) > np.count_nonzero(human >= 0) else human
+    return max(located, key=lambda rows: np.count_nonzero(rows >= 0))[codes]

@@ -143,10 +143,10 @@ table(
 );
 
 if (pathways) {
-  for (const set of pathways) set.name = set.pathway.replace(/^HALLMARK_/, "").replaceAll("_", " ");
+  for (const set of pathways) set.name = set.pathway.replace(/^(HALLMARK|REACTOME|GOBP)_/, "").replaceAll("_", " ");
   for (const [id, status] of [["pathways-gained", "only after translation"], ["pathways-both", "both"]]) {
     const rows = strongest(pathways.filter((set) => set.status === status), "prediction_nes");
-    figure(id, (width) => shift(rows, "name", ["mouse_nes", "prediction_nes"], width, "Enrichment (NES)"), SIDES);
+    figure(id, (width) => shift(rows, "name", ["mouse_nes", "prediction_nes"], width, "Enrichment score"), SIDES);
   }
   const qvalue = (q) => (q < 0.001 ? "<0.001" : q.toFixed(3));
   table(
@@ -156,9 +156,9 @@ if (pathways) {
       { key: "pathway", title: "Gene set", kind: "prose", show: (_, set) => set.name },
       { key: "status", title: "Enriched" },
       number("genes", "Genes", String),
-      number("mouse_nes", "Mouse NES"),
+      number("mouse_nes", "Mouse score"),
       number("mouse_qvalue", "Mouse FDR", qvalue),
-      number("prediction_nes", "Predicted NES"),
+      number("prediction_nes", "Predicted score"),
       number("prediction_qvalue", "Predicted FDR", qvalue),
       number("typical", "Typical"),
       number("specific", "Specific"),

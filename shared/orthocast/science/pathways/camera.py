@@ -1,0 +1,60 @@
+"""A test of gene sets that allows for correlation between genes.
+
+A set must pass twice. limma's camera (Wu and Smyth 2012) asks whether its genes move more than the
+others. That alone still finds a sixth of the sets between healthy animals, whose cell cycle or
+interferon genes wander together. So its genes must also be shown to change at all, by a test that
+holds however strongly they correlate. The larger of two valid p-values is valid for both claims.
+"""
+
+import numpy as np
+import pandas as pd
+
+from orthocast.science.arrays import Floats
+from orthocast.science.effects.significance import p_to_q
+from orthocast.science.effects.special import student_tails
+from orthocast.science.pathways.sets import Pathways
+
+CORRELATION = 0.01  # limma's default
+# Where genes have no p-values, a correlation as high as that among healthy animals stands in.
+CORRELATION_IN_NOISE = 0.05
+CHANGED_GENES = 2  # one gene, which may be an outlier, does not make a pathway
+
+
+def set_tests(scores: Floats, pathways: Pathways, change_pvalue: Floats) -> pd.DataFrame:
+    """`nes pvalue qvalue` by set, from signed (genes,) `scores` and `change_pvalues`' result.
+
+    `scores` are the experiment's effects, or something derived from them such as the prediction.
+    """
+    statistic, pvalue = camera(scores, pathways)
+    pvalue = np.maximum(pvalue, change_pvalue)
+    return pd.DataFrame({"nes": statistic, "pvalue": pvalue, "qvalue": p_to_q(pvalue)})
+
+
+def change_pvalues(effect: Floats, pvalue: Floats | None, pathways: Pathways) -> Floats:
+    """(sets,) for the claim that the experiment changed at least `CHANGED_GENES` of a set's genes.
+
+    It is Simes' test on the rest of the genes' p-values (Benjamini and Heller 2008). `pvalue` is
+    None if the experiment came with no test.
+    """
+    if pvalue is None:
+        return camera(effect, pathways, CORRELATION_IN_NOISE)[1]
+    pvalue = np.nan_to_num(pvalue, nan=1)
+    rank = pathways.places - (CHANGED_GENES - 1)
+    count = pathways.sizes[pathways.sets] - (CHANGED_GENES - 1)
+    adjusted = pvalue[pathways.sorted_genes(pvalue)] * count / np.maximum(rank, 1)
+    return np.minimum.reduceat(np.where(rank > 0, adjusted, 1), pathways.starts)
+
+
+def camera(
+    scores: Floats, pathways: Pathways, correlation: float = CORRELATION
+) -> tuple[Floats, Floats]:
+    """Each set's t against the other genes, and its two-sided p-value, as `cameraPR` gives them."""
+    genes, inside = len(scores), pathways.sizes
+    outside = genes - inside
+    centred = scores - scores.mean(dtype=float)
+    difference = pathways.means(centred) * genes / outside
+    variance = (centred @ centred - difference**2 * inside * outside / genes) / (genes - 2)
+    inflation = 1 + (inside - 1) * correlation
+    error = np.sqrt(np.maximum(variance, 1e-30) * (inflation / inside + 1 / outside))
+    statistic = difference / error
+    return statistic, student_tails(statistic, np.full(len(inside), genes - 2.0))
