@@ -39,7 +39,7 @@ BOMBS = {
     "gzip of rows": lambda: gzip.compress(b"A\t1\t2\n" * 2**20) * 1000,
     "gzip of one line": lambda: gzip.compress(b"0" * 2**24) * 1000,
     "gzip of a workbook": lambda: gzip.compress(b"PK\x03\x04" * 2**22) * 1000,
-    "xlsx of padding": lambda: edited_workbook(b"<sheetData>", b"<sheetData>" + b" " * 2**23),
+    "xlsx of padding": lambda: edited_workbook(b"<sheetData>", b"<sheetData>" + b" " * 2**25),
     "xlsx with a far cell": lambda: edited_workbook(b'r="D4"', b'r="XFD1048576"'),
     "Parquet of one long text": repetitive_parquet,
 }

@@ -3,12 +3,8 @@
 import re
 from collections.abc import Iterable
 
-# How R, pandas, C, GEO and spreadsheets write a number that is not there, in lower case.
-MISSING = frozenset(
-    {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "null", "none"}
-    | {"#n/a", "#num!", "#div/0!", "#value!", "#name?", "\\n"}
-)
-GAPS = [spell(word) for word in sorted(MISSING) for spell in (str, str.upper, str.title)] + ["NaN"]
+from orthocast.missing import MISSING
+
 _NUMBER = re.compile(r"[-+−]?(?:[.,]?\d[\d.,'’\u00a0\u202f]*(?:e[-+−]?\d+)?|inf(?:inity)?)", re.I)
 
 

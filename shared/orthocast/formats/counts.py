@@ -37,7 +37,7 @@ def read_samples(files: Sequence[File], platform: pd.Series | None, gene: str | 
             continue
         sample = read_sample(grid, platform, gene)
         if first is None:
-            limits.DECOMPRESSED_BYTES.check(8 * len(sample.values) * len(files))
+            limits.will_hold(8 * len(sample.values) * len(files))
             first, values = sample, np.empty((len(files), len(sample.values)))
         used.append(file)
         values[len(used) - 1] = _aligned(sample.values, first.values.index, file.name, used[0].name)

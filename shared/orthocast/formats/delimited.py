@@ -2,36 +2,37 @@
 
 import csv
 import io
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 
 from orthocast import limits
 from orthocast.errors import InputError
 from orthocast.formats.cells import is_number
+from orthocast.formats.endings import looks_cut
 from orthocast.formats.grid import (
     PREVIEW_CELLS,
     PREVIEW_ROWS,
     Batch,
     Expected,
     Grid,
+    Rows,
     is_skipped,
     split_header,
 )
 from orthocast.formats.sources import truncated
-from orthocast.formats.splitting import Cells
-from orthocast.science.arrays import Ints
+from orthocast.missing import GAPS
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 _SEPARATORS = "\t;,| "
-_CACHED = 2**18  # characters parsed at a time, so that the work on them stays in the cache
+_CHARACTERS_PER_COLUMN = 1000  # in a block, since Arrow pays for each column of each block
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))  # featureCounts lists every exon
 
 
@@ -56,13 +57,7 @@ def text_grid(
     header, preview, start = split_header(name, rows, expected)
     body = chain([block[sum(map(len, lines[: ends[start]])) :]], blocks)
     layout = _Layout(name, separator, len(header), first_row + ends[start], expected.numbers)
-    return Grid(
-        name,
-        header,
-        preview,
-        partial(_batches, body, layout),
-        layout.first_row,
-    )
+    return Grid(name, header, preview, partial(_batches, body, layout, preview), layout.first_row)
 
 
 def find_separator(lines: Sequence[str]) -> str:
@@ -113,66 +108,86 @@ def _reader(lines: Iterable[str], separator: str) -> "Reader":
 
 
 def _batches(
-    blocks: Iterable[str], layout: _Layout, labels: Sequence[int], numbers: Sequence[int]
+    blocks: Iterator[str],
+    layout: _Layout,
+    preview: Rows,
+    labels: Sequence[int],
+    numbers: Sequence[int],
 ) -> Iterator[Batch]:
-    """A block at a time where its rows are even, or else row by row."""
-    wanted = [*labels, *numbers]
-    positions = np.array(wanted)
-
-    def batch(cells: Cells, columns: Ints) -> Batch:
-        label_columns, number_columns = columns[: len(labels)], columns[len(labels) :]
-        values = cells.numbers(number_columns) if numbers else None
-        return Batch(cells.texts(label_columns), values, partial(cells.texts, number_columns))
-
-    def even_batch(block: str) -> Batch | None:
-        if "#" in block and (block.startswith("#") or "\n#" in block):
-            return None
-        cells = Cells.of_text(block, layout.separator, layout.width)
-        return batch(cells, positions) if cells else None
-
     read = 0
-    for block, even in _ahead(even_batch, _closed(_shortened(blocks))):
+    for block in _joined(blocks, _CHARACTERS_PER_COLUMN * layout.width):
         first_row = layout.first_row + read
-        read += len(even.labels[0]) if even else block.count("\n") + (not block.endswith("\n"))
-        limits.GENES.check(read)
-        if even:
-            yield even
+        lines = block.count("\n") + (not block.endswith("\n"))
+        limits.GENES.check(read := read + lines)
+        texts = partial(_texts, block, layout, first_row, lines)
+        if layout.whole_rows and not block.endswith("\n"):
+            _check_ending(block, layout, preview)
+        types = dict.fromkeys(labels, pa.string()) | dict.fromkeys(numbers, pa.float64())
+        if not numbers or (table := _even_columns(block, layout, lines, types)) is None:
+            cells = texts([*labels, *numbers])
+            yield Batch(cells[: len(labels)], cells=partial(list, cells[len(labels) :]))
             continue
-        rows = _uneven_rows(block, layout, first_row, max(wanted))
-        while some := list(islice(rows, 1 + 2**19 // layout.width)):
-            yield batch(Cells.of_rows(some, wanted), np.arange(len(wanted)))
+        values = table.select(list(map(str, numbers))).to_tensor(null_to_nan=True).to_numpy()
+        yield Batch([table[str(i)] for i in labels], values.copy(), partial(texts, numbers))
 
 
-def _ahead(
-    parse: Callable[[str], Batch | None], blocks: Iterator[str]
-) -> Iterator[tuple[str, Batch | None]]:
-    """Each block with its result, while two threads work on the next few."""
-    with ThreadPoolExecutor(2) as pool:
-        started = ((block, pool.submit(parse, block)) for block in blocks)
-        pending = deque(islice(started, 4))
-        while pending:
-            block, result = pending.popleft()
-            pending.extend(islice(started, 1))
-            yield block, result.result()
-
-
-def _shortened(blocks: Iterable[str]) -> Iterator[str]:
-    for block in blocks:
-        start = 0
-        while start < len(block):
-            end = block.find("\n", start + _CACHED) + 1 or len(block)
-            yield block[start:end]
-            start = end
-
-
-def _closed(blocks: Iterator[str]) -> Iterator[str]:
-    """Blocks that do not end inside a quoted cell, unless its quote is never closed."""
-    for block in blocks:
-        while '"' in block and len(block) < 2**24 and block.count('"') % 2:
+def _joined(blocks: Iterator[str], size: int) -> Iterator[str]:
+    """Blocks of at least `size` that do not end inside a quoted cell, unless it never closes."""
+    for block in filter(None, blocks):
+        while len(block) < size or (len(block) < 2**24 and block.count('"') % 2):
             if not (more := next(blocks, "")):
                 break
             block += more
         yield block
+
+
+def _even_columns(
+    block: str, layout: _Layout, lines: int, types: dict[int, pa.DataType]
+) -> pa.RecordBatch | None:
+    """None unless each line is one full row, with its numbers as programs write them."""
+    if "#" in block and (block.startswith("#") or "\n#" in block):
+        return None
+    content = block.encode()
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(layout.width))),
+                block_size=len(content) + 1,
+                use_threads=False,
+            ),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator),
+            pyarrow.csv.ConvertOptions(
+                column_types={str(i): kind for i, kind in types.items()},
+                include_columns=list(map(str, types)),
+                null_values=GAPS,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table.combine_chunks().to_batches()[0] if len(table) == lines else None
+
+
+def _texts(
+    block: str, layout: _Layout, first_row: int, lines: int, columns: Sequence[int]
+) -> list[pa.Array]:
+    table = _even_columns(block, layout, lines, dict.fromkeys(columns, pa.string()))
+    if table is not None:
+        return [table[str(i)] for i in columns]
+    rows = list(_uneven_rows(block, layout, first_row, max(columns)))
+    return [pa.array([row[i] if i < len(row) else "" for row in rows], "string") for i in columns]
+
+
+def _check_ending(block: str, layout: _Layout, preview: Rows) -> None:
+    lines = block.rsplit("\n", len(preview) + 1)[-len(preview) - 1 :]
+    *above, last = [list(map(str.strip, row)) for row in _reader(lines, layout.separator)]
+    above = [row for row in (*preview, *above) if len(row) == layout.width and row != last]
+    if len(last) == layout.width and looks_cut(last, above):
+        raise InputError(
+            "TRUNCATED_FILE",
+            f"{layout.name} is cut off inside its last number, {last[-1]!r} of {last[0][:40]}. "
+            "Download or export it again or, if it is whole, end its last line with a line break.",
+        )
 
 
 def _uneven_rows(block: str, layout: _Layout, first_row: int, last: int) -> Iterator[list[str]]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from orthocast import limits
 from orthocast.errors import InputError
-from orthocast.formats.grid import PREVIEW_CELLS, PREVIEW_ROWS, Batch, Grid
+from orthocast.formats.grid import PREVIEW_CELLS, PREVIEW_ROWS, Batch, Grid, check_width
 
 BATCH_CELLS = 2**22
 
@@ -60,8 +60,8 @@ def check_shape(name: str, rows: int, columns: int) -> None:
     if not columns:
         raise InputError("EMPTY_FILE", f"{name} is empty.")
     limits.GENES.check(rows)
-    limits.SAMPLES.check(columns - 32)  # room for annotation columns
-    limits.DECOMPRESSED_BYTES.check(8 * rows * columns)
+    check_width(columns)
+    limits.will_hold(8 * rows * columns)
 
 
 def _from_pandas(values: pd.Series | pd.Index) -> pa.Array:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from orthocast import limits
-from orthocast.errors import InputError
-from orthocast.formats.cells import MISSING, find_header, is_number, is_word, key
+from orthocast.errors import InputError, LimitError
+from orthocast.formats.cells import find_header, is_number, is_word, key
+from orthocast.missing import MISSING
 from orthocast.science.arrays import Floats
 from orthocast.wording import listing
 
@@ -91,7 +92,7 @@ def split_header(name: str, rows: Rows, expected: Expected) -> tuple[list[str], 
     filled = [i for i, row in enumerate(rows) if any(row)]
     if not filled:
         raise InputError("EMPTY_FILE", f"{name} is empty.")
-    limits.SAMPLES.check(max(len(rows[i]) for i in filled) - 32)  # room for annotation columns
+    check_width(max(len(rows[i]) for i in filled))
     later = sorted(_count(rows[i]) for i in filled[len(filled) // 2 :])
     typical = later[(len(later) - 1) // 2]
     if expected.numbers:
@@ -105,6 +106,15 @@ def split_header(name: str, rows: Rows, expected: Expected) -> tuple[list[str], 
         header = ["", *header]
     width = len(header)
     return header, [(row + [""] * width)[:width] for row in body], start
+
+
+def check_width(columns: int) -> None:
+    if columns - 32 > limits.SAMPLES.value:  # room for annotation columns
+        raise LimitError(
+            "MAX_SAMPLES",
+            f"The input has {columns:,} columns. If its genes are in the columns, transpose it to "
+            f"a row per gene; if these are samples, raise {limits.SAMPLES.setting} to allow it.",
+        )
 
 
 def is_comment(row: Sequence[str]) -> bool:

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from orthocast import limits
 from orthocast.errors import InputError
-from orthocast.formats.cells import MISSING
 from orthocast.formats.grid import Grid
 from orthocast.formats.tables import text_frame
+from orthocast.missing import MISSING
 from orthocast.science.arrays import Floats
 
 Mark = Literal[".", ","]
@@ -38,18 +38,20 @@ class _UnreadableError(Exception):
 
 
 def read_numbers(
-    grid: Grid, labels: Sequence[int], numbers: Sequence[int]
+    grid: Grid, labels: Sequence[int], numbers: Sequence[int], *, keep_infinite: bool = False
 ) -> tuple[pd.DataFrame, Floats]:
     """The `labels` columns as text, and the `numbers` as (rows, columns), NaN where not finite.
 
-    The numbers of a frame may be a read-only view of it.
+    With `keep_infinite`, only gaps are NaN. The numbers of a frame may be a read-only view of it.
     """
-    texts, blocks = [], list[Floats]()
+    texts, blocks, held = [], list[Floats](), 0
     joined = bytearray()  # grows in place, where concatenating would need a second copy
     for batch_labels, block in _converted(grid, labels, numbers):
         texts.append(batch_labels)
-        blocks.append(block)
-        limits.DECOMPRESSED_BYTES.check(len(joined) + block.nbytes)
+        held += block.nbytes + sum(column.nbytes for column in batch_labels)
+        limits.will_hold(held)
+        has_infinite = not keep_infinite and np.isinf(block).any()
+        blocks.append(np.where(np.isinf(block), np.nan, block) if has_infinite else block)
         while len(texts) > 1 and blocks:  # a lone batch needs no copy at all
             joined += np.ascontiguousarray(blocks.pop(0)).reshape(-1).data
     values = blocks[0] if blocks else np.frombuffer(joined).reshape(-1, len(numbers))
@@ -78,10 +80,7 @@ def _converted(
                 ) from None
             block = parsed.reshape(len(numbers), -1).T
         assert block is not None
-        yield (
-            batch.labels,
-            np.where(np.isinf(block), np.nan, block) if np.isinf(block).any() else block,
-        )
+        yield batch.labels, block
         row += len(block)
 
 

@@ -98,7 +98,7 @@ class _Columns:
             for batch in self._parquet.iter_batches(min(step, self._most_rows), columns=wanted):
                 arrays = [batch[name] for name in wanted]
                 size += sum(map(_expanded_size, arrays))
-                limits.DECOMPRESSED_BYTES.check(size)
+                limits.will_hold(size)
                 batch.validate(full=True)
                 yield [_plain(array) for array in arrays]
 

@@ -10,12 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from orthocast.errors import InputError
-from orthocast.formats.cells import GAPS
+from orthocast.missing import GAPS
 from orthocast.science.arrays import Floats, Mask
 from orthocast.science.dataset import Dataset
 from orthocast.wording import listing
 
-_BLANK = [*GAPS, "---"]
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _SEVERAL = r"///|[,;]"
 _SUMMARY = (
@@ -53,7 +52,7 @@ def identify(labels: pd.DataFrame, platform: pd.Series | None) -> Rows:
 def first_identifier(labels: pd.DataFrame) -> pd.Series:
     """Each row's first identifier that is there, or ""."""
     found = labels.iloc[:, 0]
-    if not (blank := np.asarray(pc.is_in(pa.array(found), pa.array(_BLANK)))).any():
+    if not (blank := np.asarray(pc.is_in(pa.array(found), pa.array(GAPS)))).any():
         return found
     return found.mask(blank, first_identifier(labels.iloc[:, 1:]) if labels.shape[1] > 1 else "")
 
@@ -82,7 +81,7 @@ def _mapped(probes: pd.Series, platform: pd.Series) -> pd.Series:
         raise InputError(
             "PLATFORM_MISMATCH",
             f"The platform has hardly any of the data's probes ({listing(probes.head(3))}); its "
-            f"own are like {listing(platform.index[:3])}. Give --platform this array's annotation.",
+            f"own are like {listing(platform.index[:3])}. Give `platform` its own annotation.",
         )
     return genes
 

@@ -3,16 +3,15 @@
 import hashlib
 import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
-from isal import igzip, igzip_lib
 
 from orthocast import limits
 from orthocast.errors import InputError, LimitError, NotFoundError
@@ -20,28 +19,8 @@ from orthocast.files import PathLike
 
 BLOCK = 2**20  # characters read at a time
 _LONGEST_LINE = 2**23
-
-
-class _SmallReads(io.RawIOBase):
-    """Keeps a decompressor from reading far ahead, which would hide how much the file expands."""
-
-    def __init__(self, stored: pa.NativeFile) -> None:
-        self._stored = stored
-
-    def readinto(self, buffer: Any) -> int:
-        return int(self._stored.readinto(memoryview(buffer)[: 2**16]))
-
-
-def _gunzipped(stored: pa.NativeFile) -> BinaryIO:
-    """ISA-L inflates two to three times as fast as Arrow's zlib."""
-    return igzip.open(_SmallReads(stored))  # type: ignore[no-untyped-call, no-any-return]
-
-
-_Codec = Callable[[pa.NativeFile], BinaryIO]
-_CODECS: dict[bytes, _Codec] = {
-    b"\x1f\x8b": _gunzipped,
-    b"BZh9": partial(pa.CompressedInputStream, compression="bz2"),
-    b"\x28\xb5\x2f\xfd": partial(pa.CompressedInputStream, compression="zstd"),
+_CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"} | {
+    b"BZh%d" % level: "bz2" for level in range(1, 10)
 }
 
 
@@ -83,7 +62,7 @@ class File:
 
     def content(self) -> bytes:
         """All the bytes, once decompressed."""
-        self.check_whole()
+        limits.will_hold(self.check_whole())
         with self._decompressed() as (stream, _):
             return bytes(stream.read())
 
@@ -118,31 +97,32 @@ class File:
         for block in self.blocks():
             yield from block.removesuffix("\n").split("\n")
 
-    def check_whole(self) -> None:
-        """Decompress without keeping anything, to find damage or excess early."""
+    def check_whole(self) -> int:
+        """The size once decompressed, found without keeping anything: damage or excess shows."""
         size = 0
         with self._decompressed() as (stream, _):
             while chunk := stream.read(2**20):
                 size += len(chunk)
                 limits.DECOMPRESSED_BYTES.check(size)
+        return size
 
-    def _codec(self) -> _Codec | None:
+    def _codec(self) -> str | None:
         with self.open() as stream:
             magic = stream.read(4)
-        return next((codec for start, codec in _CODECS.items() if magic.startswith(start)), None)
+        return _CODECS.get(magic) or _CODECS.get(magic[:2])
 
     @contextmanager
     def _decompressed(self) -> Iterator[tuple[BinaryIO, pa.NativeFile]]:
         codec = self._codec()
         with self.open() as stored:
             try:
-                yield codec(stored) if codec else stored, stored
+                yield pa.CompressedInputStream(stored, codec) if codec else stored, stored
             except UnicodeDecodeError as error:
                 raise InputError(
                     "NOT_TEXT",
                     f"{self.name} is not UTF-8 text, xlsx or Parquet; save it as one of them.",
                 ) from error
-            except (OSError, EOFError, igzip_lib.IsalError) as error:  # type: ignore[misc]
+            except OSError as error:
                 raise truncated(self.name, "it cannot be read to its end") from error
 
 
