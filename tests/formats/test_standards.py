@@ -67,7 +67,7 @@ def test_panglaodb_gives_the_markers_of_one_species_and_the_negatives_of_one_org
         (TABLE.replace("\t2", "\t"), {}, "tier of B is ''"),
         (TABLE.replace("role", "class"), {}, "need the columns gene and role"),
         (TABLE, {"positive": ["pod"]}, "have a role column"),
-        (PANGLAODB, {}, "Name the lineage with --positive"),
+        (PANGLAODB, {}, "Name the lineage with `positive`"),
         (PANGLAODB, {"positive": ["podo"]}, "no set 'podo'; try Podocytes"),
     ],
 )

@@ -33,7 +33,7 @@ def read_standards(
     if ".gmt" in map(str.lower, name.suffixes[-2:]):
         sets = pd.Series(read_gmt(source)).explode()
         collection = pd.DataFrame({"gene": sets.to_numpy(), "set": sets.index, "organ": ""})
-        return _from_sets(collection, positive, negative)
+        return standards_from_sets(collection, positive, negative)
     table = read_table(source, optional=[*COLUMNS, *PANGLAODB_COLUMNS])
     if {"official_gene_symbol", "cell_type"} <= set(table):
         if "species" in table:
@@ -42,7 +42,7 @@ def read_standards(
         collection = pd.DataFrame(
             {"gene": genes, "set": cell_types, "organ": table.get("organ", "")}
         )
-        return _from_sets(collection, positive, negative)
+        return standards_from_sets(collection, positive, negative)
     if not {"gene", "role"} <= set(table):
         raise InputError(
             "BAD_STANDARDS",
@@ -52,8 +52,8 @@ def read_standards(
     if positive or negative:
         raise InputError(
             "BAD_STANDARDS",
-            "These standards have a role column; --positive and --negative are for a GMT file "
-            "or a PanglaoDB export.",
+            "These standards have a role column; `positive` and `negative` are for a GMT file, "
+            "a PanglaoDB export or the bundled markers.",
         )
     return _from_roles(table.reindex(columns=COLUMNS, fill_value=""), name.stem)
 
@@ -87,15 +87,16 @@ def _refuse(table: pd.DataFrame, wrong: "pd.Series[bool]", column: str, expected
         )
 
 
-def _from_sets(
+def standards_from_sets(
     collection: pd.DataFrame, positive: Sequence[str], negative: Sequence[str]
 ) -> pd.DataFrame:
-    """Unless named, the negatives are the organ's other sets, less the positive genes."""
+    """From `gene set organ`. Unless named, the negatives are the organ's other sets, less the
+    positive genes."""
     collection = collection[collection["gene"] != ""]
     names = list(collection["set"].unique())
     if not positive and len(names) != 1:
         raise InputError(
-            "NO_POSITIVE_SET", f"Name the lineage with --positive; the sets are {listing(names)}."
+            "NO_POSITIVE_SET", f"Name the lineage with `positive`; the sets are {listing(names)}."
         )
     tiers = {_find_set(name, names): tier for tier, name in enumerate(positive or names, 1)}
     positives = collection[collection["set"].isin(list(tiers))]

@@ -21,7 +21,6 @@ GeneSets = Mapping[str, Sequence[str]] | Source  # a Source may be one of COLLEC
 
 COLLECTIONS = ("hallmark", "reactome", "go")
 DEFAULT_COLLECTION = "hallmark"
-MARKERS = "cell-markers"
 
 
 @dataclass(frozen=True)

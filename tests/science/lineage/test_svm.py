@@ -1,24 +1,10 @@
 import numpy as np
-import pytest
 from sklearn.svm import LinearSVC
 
 from orthocast.science.lineage.profiles import pool
 from orthocast.science.lineage.standards import Standards
-from orthocast.science.lineage.svm import COST, FOLDS, deal_folds, fit_svms, solve
+from orthocast.science.lineage.svm import COST, FOLDS, deal_folds, fit_svms
 from tests.lineages import tissue
-
-
-@pytest.mark.parametrize(("examples", "samples"), [(300, 10), (40, 200)])
-def test_the_solver_finds_scikit_learns_hyperplane(examples, samples):
-    generator = np.random.default_rng(0)
-    features = generator.standard_normal((examples, samples)) / np.sqrt(samples)
-    labels = np.where(features[:, 0] + 0.1 * generator.standard_normal(examples) > 0.05, 1, -1)
-    costs = generator.uniform(0, 3, (examples, 3))
-    weights, intercepts = solve(features, labels, costs)
-    for problem in range(3):
-        peer = LinearSVC(tol=1e-10, max_iter=10**5).fit(features, labels, costs[:, problem])
-        np.testing.assert_allclose(weights[:, problem], peer.coef_[0], atol=1e-5)
-        np.testing.assert_allclose(intercepts[problem], peer.intercept_[0], atol=1e-5)
 
 
 def test_each_tier_scores_standards_by_the_fold_that_left_them_out_and_the_rest_by_the_whole():

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import norm, ranksums
 
-from orthocast.science.lineage.standards import Fit, Standards
+from orthocast.science.lineage.standards import Standards, TierScores
 from orthocast.science.lineage.tiers import Validation, rank_sum_z, score_tiers
 
 SCORES = st.lists(st.integers(-5, 5), min_size=1, max_size=30).map(np.array)
@@ -18,7 +18,7 @@ def fit(**shifts):
     scores[:20] += 3
     scores[100:130] += shifts.get("first", 0)
     scores[130:160] += shifts.get("second", 0)
-    return Fit(scores, np.zeros(3))
+    return TierScores(scores, np.zeros(3))
 
 
 @given(SCORES, SCORES)

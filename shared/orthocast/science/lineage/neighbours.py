@@ -1,4 +1,4 @@
-"""Co-expression as a space in which a gene has neighbours."""
+"""Co-expression as an embedding in which a gene has neighbours."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -15,12 +15,12 @@ CELLS_PER_BLOCK = 2**20
 
 
 @dataclass(frozen=True)
-class Space:
+class Embedding:
     points: Floats  # (genes, dimensions) rows of length 1
     width: float  # the root mean square cosine of two genes
 
 
-def embed(patterns: Floats, *, seed: int) -> Space:
+def embed(patterns: Floats, *, seed: int) -> Embedding:
     """Level the leading components, so that a rare cell type counts as much as the disease.
 
     Component i is divided by √(λᵢ + λ₂₅): whitening the rest too would only amplify noise.
@@ -32,7 +32,7 @@ def embed(patterns: Floats, *, seed: int) -> Space:
     floor = variances[-1 - min(WHITENED, (len(variances) - 1) // 2)]
     points = patterns @ (axes / np.sqrt(variances + floor))
     points /= row_lengths(points)[:, None]
-    return Space(points, float(np.linalg.norm(points.T @ points)) / len(points))
+    return Embedding(points, float(np.linalg.norm(points.T @ points)) / len(points))
 
 
 def _leading_subspace(patterns: Floats, seed: int) -> Floats:
@@ -43,26 +43,28 @@ def _leading_subspace(patterns: Floats, seed: int) -> Floats:
     return basis
 
 
-def kernel_sums(space: Space, anchors: Ints, weights: Floats, runner: Runner) -> Floats:
-    """Σ weight·exp(k·cosine / width) over the anchors other than the gene itself.
+def kernel_sums(embedding: Embedding, references: Ints, weights: Floats, runner: Runner) -> Floats:
+    """Σ weight·exp(k·cosine / width) over the references other than the gene itself.
 
-    `weights` is (2, anchors, sums) and the result (2, genes, sums): first for the wide kernel,
+    `weights` is (2, references, sums) and the result (2, genes, sums): first for the wide kernel,
     k = 1, then for the narrow one, k = 2.
     """
-    slots = np.full(len(space.points), -1)
-    slots[anchors] = np.arange(len(anchors))
-    step = max(CELLS_PER_BLOCK // len(anchors), 1)
+    slots = np.full(len(embedding.points), -1)
+    slots[references] = np.arange(len(references))
+    step = max(CELLS_PER_BLOCK // len(references), 1)
     blocks = [
-        (space.points[start : start + step], slots[start : start + step])
+        (embedding.points[start : start + step], slots[start : start + step])
         for start in range(0, len(slots), step)
     ]
-    work = partial(_block_sums, space.points[anchors].T / space.width, weights.astype(np.float32))
+    work = partial(
+        _block_sums, embedding.points[references].T / embedding.width, weights.astype(np.float32)
+    )
     return np.concatenate(runner.here().map("comparing genes", work, blocks), axis=1, dtype=float)
 
 
-def _block_sums(anchors: Floats, weights: Floats, block: tuple[Floats, Ints]) -> Floats:
+def _block_sums(references: Floats, weights: Floats, block: tuple[Floats, Ints]) -> Floats:
     points, slots = block
-    kernel = points @ anchors
+    kernel = points @ references
     np.exp(kernel, out=kernel)
     kernel[slots >= 0, slots[slots >= 0]] = 0
     wide = kernel @ weights[0]

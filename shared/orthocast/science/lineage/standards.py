@@ -39,7 +39,7 @@ class Standards:
 
 
 @dataclass(frozen=True)
-class Fit:
+class TierScores:
     """What a method learnt from one pooled tier."""
 
     scores: Floats  # (genes,) no gene's score comes from a model that knew its label

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.lineage.standards import Fit, Standards
+from orthocast.science.lineage.standards import Standards, TierScores
 
 ValidationMode = Literal["specific", "extreme"]
 
 # A tier's own genes must outrank unlabelled ones at this one-sided level. It is strict because
 # cross-validated scores depend on each other, which makes small p-values too common.
-ADMISSION = 0.001
-ADMISSION_AUROC = 0.9  # enough by itself, as a tier of a few genes can never reach that level
+TIER_PVALUE = 0.001
+TIER_AUROC = 0.9  # enough by itself, as a tier of a few genes can never reach that level
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Validation:
 
 
 def score_tiers(
-    fits: Sequence[Fit], standards: Standards, validation: Validation | None
+    fits: Sequence[TierScores], standards: Standards, validation: Validation | None
 ) -> pd.DataFrame:
     """`tier positives auroc z pvalue added_auroc added_pvalue validation_z chosen`, by tier.
 
@@ -46,8 +46,8 @@ def score_tiers(
         fits, standards.tiers.items(), standards.pooled_sizes, strict=True
     ):
         positives, rest = fit.scores[standards.positives[:size]], fit.scores[unlabelled]
-        rivals = [rest, *(fit.scores[genes] for genes in standards.negative_sets.values())]
-        z = sum(rank_sum_z(positives, others) for others in rivals) / len(rivals)
+        references = [rest, *(fit.scores[genes] for genes in standards.negative_sets.values())]
+        z = sum(rank_sum_z(positives, others) for others in references) / len(references)
         validation_z = np.nan
         if validation is not None:
             scores = np.abs(fit.scores) if validation.mode == "extreme" else fit.scores
@@ -66,7 +66,7 @@ def score_tiers(
             }
         )
     table = pd.DataFrame(rows)
-    admitted = (table["added_pvalue"] < ADMISSION) | (table["added_auroc"] > ADMISSION_AUROC)
+    admitted = (table["added_pvalue"] < TIER_PVALUE) | (table["added_auroc"] > TIER_AUROC)
     admitted.iloc[0] = True
     merit = table["z"][admitted] if validation is None else table["validation_z"]
     return table.assign(chosen=table.index == merit.idxmax())
