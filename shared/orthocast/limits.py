@@ -51,12 +51,17 @@ def will_hold(size: int) -> None:
     A server makes room for working on that much, which may mean waiting, or refuses.
     """
     DECOMPRESSED_BYTES.check(size)
+    will_use(size)
+
+
+def will_use(size: int) -> None:
+    """As `will_hold`, for data that has passed the limits already."""
     _supervisor.get()(size)
 
 
 def checkpoint() -> None:
     """Where work stops, by an error, if nobody waits for it any more."""
-    _supervisor.get()(0)
+    will_use(0)
 
 
 @contextmanager

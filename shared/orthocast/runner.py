@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
@@ -90,9 +91,11 @@ class Runner:
             yield from map_on(cluster, function, items)
             return
         pool = ThreadPoolExecutor(self.threads or usable_cores())
+        context = copy_context()  # so that the shards answer to whoever supervises this thread
         with one_blas_thread():  # held throughout, because it is slow to take and lift
             try:
-                yield from ([result] for result in pool.map(function, items))
+                results = pool.map(lambda item: context.copy().run(function, item), items)
+                yield from ([result] for result in results)
             finally:
                 pool.shutdown(cancel_futures=True)
 

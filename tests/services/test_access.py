@@ -24,7 +24,7 @@ from orthocast.v1.access_pb2 import ROLE_READER
 from orthocast.v1.artifacts_pb2 import GetArtifactRequest
 from orthocast.v1.effects_pb2 import CreateEffectsRequest
 from orthocast.v1.keys_pb2 import CreateKeyRequest
-from orthocast.wire.roles import ROLES, role_named
+from orthocast.wire.roles import ROLES, includes, role_named
 from orthocast_services.runtime.access import admit, role_for
 from orthocast_services.runtime.callers import Caller
 from tests.servers import server_in_process
@@ -83,7 +83,7 @@ def test_only_the_declared_role_and_those_above_it_get_through(holders, method, 
     except OrthocastError as error:
         reason = error.reason
     assert reason not in ("NOT_SERVED", "FAULT", "NO_ACCESS_RULE")
-    assert (reason == "ROLE_REQUIRED") == (role_named(role) < role_for(type(request)))
+    assert (reason == "ROLE_REQUIRED") == (not includes(role_named(role), role_for(type(request))))
 
 
 @every_method
@@ -158,6 +158,46 @@ def test_a_key_works_until_it_is_revoked_or_expires(server, client):
     expired = client.create_key("reader", lifetime=timedelta(0))
     with pytest.raises(AuthenticationError, match="expired"):
         server.client(api_key=expired["secret"]).list("datasets")
+
+
+def test_a_refused_key_is_named_in_the_audit_log(server, client):
+    revoked, expired = (client.create_key("reader", lifetime=timedelta(days)) for days in (1, 0))
+    client.revoke_key(revoked["name"])
+    for key, reason in (revoked, "KEY_REVOKED"), (expired, "KEY_EXPIRED"):
+        with pytest.raises(AuthenticationError):
+            server.client(api_key=key["secret"]).list("datasets")
+        assert server.log(caller=key["name"], reason=reason, audit=True)
+
+
+def test_whatever_gives_data_out_is_audited(server, client, matrix):
+    name = client.upload(matrix)
+    client.download(name), client.read(name), client.validate(name), client.get(name)
+    audited = {line["method"] for line in server.log(resource=name, audit=True)}
+    assert audited == {"DownloadArtifact", "ReadArtifact", "ValidateDataset"}
+    client.effects(name)
+    assert server.log(method="CreateEffects", read=[name])
+
+
+def test_a_key_makes_none_that_outlives_it(server, client):
+    brief = client.create_key("admin", lifetime=timedelta(hours=1))
+    holder = server.client(api_key=brief["secret"], project=client.parent.split("/")[1])
+    for lifetime in None, timedelta(days=9):
+        assert holder.create_key("admin", lifetime=lifetime)["expire_time"] == brief["expire_time"]
+    sooner = holder.create_key("admin", lifetime=timedelta(minutes=1))
+    assert sooner["expire_time"] < brief["expire_time"]
+    lasting = CreateKeyRequest(parent=client.parent, request_id="known", role=ROLE_READER)
+    client.call(lasting)
+    with pytest.raises(InputError, match="Another caller"):
+        holder.call(lasting)
+
+
+def test_a_submitter_stores_results_and_deletes_nothing(server, client, matrix):
+    key = client.create_key("submitter")["secret"]
+    submitter = server.client(api_key=key, project=client.parent.split("/")[1])
+    submitter.effects(matrix)
+    (effects,) = submitter.list("effects")
+    with pytest.raises(AccessError, match="writer"):
+        submitter.delete(effects["name"])
 
 
 def test_a_secret_is_in_no_list_log_or_stored_file(server, client):

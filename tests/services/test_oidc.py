@@ -1,6 +1,8 @@
 import json
 import threading
 import time
+import uuid
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -9,15 +11,16 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from orthocast.errors import AccessError, AuthenticationError, NotFoundError, UnavailableError
+from orthocast_services.runtime import oidc
+from orthocast_services.services import load_services
 from tests.servers import free_port, server_in_process
 
 SIGNER, IMPOSTOR = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
 ROLES = {"biology": {"*": "reader", "lab": "reader"}, "lims": {"lab": "writer"}}
 
 
-@pytest.fixture(scope="module")
-def issuer(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("issuer")
+@contextmanager
+def issuing(folder):
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as http:
         url = f"http://127.0.0.1:{http.server_port}"
@@ -31,10 +34,20 @@ def issuer(tmp_path_factory):
         http.shutdown()
 
 
+def trusting(issuer, folder, **settings):
+    settings |= {"oidc_issuer": issuer, "oidc_audience": "orthocast", "oidc_roles": ROLES}
+    return server_in_process(folder, load_services([]), **settings)
+
+
+@pytest.fixture(scope="module")
+def issuer(tmp_path_factory):
+    with issuing(tmp_path_factory.mktemp("issuer")) as url:
+        yield url
+
+
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, issuer):
-    settings = {"oidc_issuer": issuer, "oidc_audience": "orthocast", "oidc_roles": ROLES}
-    with server_in_process(tmp_path_factory.mktemp("oidc"), **settings) as running:
+    with trusting(issuer, tmp_path_factory.mktemp("oidc")) as running:
         yield running
 
 
@@ -87,7 +100,66 @@ def test_a_faulty_token_is_refused(server, issuer, fault):
 def test_a_silent_issuer_is_an_outage_and_admits_nobody(tmp_path):
     issuer = f"http://127.0.0.1:{free_port()}"
     with (
-        server_in_process(tmp_path, oidc_issuer=issuer, oidc_audience="orthocast") as server,
+        trusting(issuer, tmp_path) as server,
         pytest.raises(UnavailableError, match="issuer"),
     ):
         server.client(api_key=token(issuer), patience=0).list("datasets")
+
+
+def test_a_token_may_list_hundreds_of_groups(server, issuer):
+    groups = [*(str(uuid.UUID(int=number)) for number in range(600)), "biology"]
+    assert server.client(api_key=token(issuer, groups=groups)).list("datasets") == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "claims"),
+    [
+        ("realm_access.roles", {"realm_access": {"roles": ["biology"]}}),
+        ("resource_access.my.app.roles", {"resource_access": {"my.app": {"roles": ["biology"]}}}),
+        ("https://example.org/roles", {"https://example.org/roles": ["biology"]}),
+    ],
+)
+def test_a_claim_may_be_nested_or_have_dots_in_its_name(issuer, tmp_path, claim, claims):
+    with trusting(issuer, tmp_path, oidc_claim=claim) as server:
+        assert server.client(api_key=token(issuer, **claims)).list("datasets") == []
+        with pytest.raises(AccessError):
+            server.client(api_key=token(issuer, realm_access="biology")).list("datasets")
+
+
+@pytest.mark.parametrize("sign", [{"_claim_names": {"groups": "src1"}}, {"hasgroups": True}])
+def test_a_groups_overage_is_named(server, issuer, sign):
+    with pytest.raises(AuthenticationError, match="too many values"):
+        server.client(api_key=token(issuer, **sign)).list("datasets")
+    assert server.log(caller="oidc:ada", reason="GROUPS_OVERAGE")
+
+
+def test_an_expired_token_is_named_in_the_log_and_replaced_from_its_source(server, issuer):
+    tokens = iter([token(issuer, sub="late", exp=1), token(issuer, groups=["biology"])])
+    assert server.client(api_key=lambda: next(tokens)).list("datasets") == []
+    assert server.log(caller="oidc:late", code="UNAUTHENTICATED", audit=True)
+
+
+def test_a_token_file_is_read_for_each_call(server, issuer, tmp_path, monkeypatch):
+    monkeypatch.setenv("ORTHOCAST_API_KEY_FILE", str(file := tmp_path / "token"))
+    client = server.client(api_key=None)
+    with pytest.raises(AuthenticationError, match=str(file)):
+        client.list("datasets")
+    file.write_text(token(issuer, groups=["biology"]) + "\n")
+    assert client.list("datasets") == []
+
+
+def test_a_short_outage_of_the_issuer_is_ridden_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(oidc, "REFRESH_SECONDS", 1e-6)
+    with (
+        ExitStack() as up,
+        trusting(issuer := up.enter_context(issuing(tmp_path)), tmp_path) as server,
+    ):
+        client = server.client(api_key=token(issuer, groups=["biology"]), patience=0)
+        client.list("datasets")
+        up.close()
+        assert client.list("datasets") == []
+        with pytest.raises(UnavailableError, match="issuer"):
+            server.client(api_key=token(issuer, kid="new"), patience=0).list("datasets")
+        monkeypatch.setattr(oidc, "OUTAGE_SECONDS", 0)
+        with pytest.raises(UnavailableError, match="issuer"):
+            client.list("datasets")

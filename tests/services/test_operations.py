@@ -6,7 +6,16 @@ from contextlib import ExitStack
 import pandas as pd
 import pytest
 
-from orthocast.errors import InputError, LimitError, OrthocastError, PreconditionError
+from orthocast import limits
+from orthocast.client.operations import run
+from orthocast.errors import (
+    AccessError,
+    AuthenticationError,
+    InputError,
+    LimitError,
+    OrthocastError,
+    PreconditionError,
+)
 from orthocast.runner import Runner
 from orthocast.science.dataset import Dataset
 from orthocast.store.folder import FolderStore
@@ -18,7 +27,7 @@ from orthocast_services.runtime.queue import Queue
 from orthocast_services.runtime.service import Service
 from orthocast_services.runtime.worker import MAX_ATTEMPTS
 from orthocast_services.services import load_services
-from tests.servers import eventually, server_in_process
+from tests.servers import ADMIN_KEY, eventually, server_in_process
 
 
 class Replica:
@@ -37,6 +46,7 @@ class Replica:
         while not self.proceed.wait(0.01):
             if self.reports_progress:
                 runner.progress("Waiting", 1, 2)
+        limits.will_use(request.seed)
         if request.method:
             raise {"input": InputError("BAD", "Cell 7.25"), "bug": KeyError("7.25")}[request.method]
         return workspace.stage(DATASET, Dataset("table", pd.DataFrame(), title=self.title))
@@ -166,3 +176,52 @@ def test_a_full_queue_refuses_and_names_its_setting(replica):
         submit(one)
     one.client.cancel(name)
     assert submit(one)
+
+
+def test_one_operation_does_not_wait_behind_another_projects_many(replica):
+    one = replica()
+    many = [submit(one) for _ in range(4)]
+    assert one.started.wait(60)
+    lone = one.client.call(TrainModelRequest(parent="projects/other")).name
+    one.proceed.set()
+    eventually(lambda: len(one.server.log(event="operation")) == 5)
+    order = [line["resource"] for line in one.server.log(event="operation")]
+    assert order == [many[0], lone, *many[1:]]
+
+
+def test_an_operation_that_cannot_fit_in_memory_fails_and_names_the_setting(replica):
+    one = replica(memory_bytes=2**30)
+    one.proceed.set()
+    with pytest.raises(LimitError, match="ORTHOCAST_MEMORY_BYTES"):
+        one.client.wait(submit(one, seed=2**30))
+
+
+def test_a_submitter_cancels_only_its_own_operations(replica):
+    one = replica(admin_key=ADMIN_KEY)
+    submitter = one.server.client(project="p", api_key=one.client.create_key("submitter")["secret"])
+    with pytest.raises(AccessError, match="writer"):
+        submitter.cancel(submit(one))
+    submitter.cancel(own := submitter.call(TrainModelRequest(parent="projects/p")).name)
+    assert submitter.get(own)["done"]
+
+
+def test_a_credential_that_ends_leaves_the_operation_running_and_names_it(replica):
+    one = replica(admin_key=ADMIN_KEY)
+    keys = iter([ADMIN_KEY, "ended", "ended"])  # a cancel would get through
+    client = one.server.client(project="p", api_key=lambda: next(keys, ADMIN_KEY))
+    with pytest.raises(AuthenticationError, match="goes on") as caught:
+        run(client, TrainModelRequest(parent="projects/p"), DATASET, Runner())
+    one.proceed.set()
+    assert title_of(client, client.wait(caught.value.message.split()[0])) == "one"
+
+
+@pytest.mark.parametrize("interruption", [KeyboardInterrupt, RuntimeError])
+def test_the_user_cancels_by_interrupting(replica, interruption):
+    def interrupt(*_):
+        raise interruption
+
+    client = replica().client
+    with pytest.raises(interruption):
+        run(client, TrainModelRequest(parent="projects/p"), DATASET, Runner(progress=interrupt))
+    with pytest.raises(CancelledError):
+        client.wait(client.list("operations")[0]["name"])

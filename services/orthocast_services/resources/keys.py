@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from orthocast.errors import InputError, PreconditionError
 from orthocast.store.records import Records
 from orthocast.v1 import keys_pb2 as pb
-from orthocast.v1.access_pb2 import ROLE_ADMIN, ROLE_READER
-from orthocast.wire.roles import name_of_role, role_named
+from orthocast.v1.access_pb2 import Role
+from orthocast.wire.roles import ROLES, name_of_role, role_named
 from orthocast.wire.times import timestamp
 from orthocast_services.runtime.call import Call
 from orthocast_services.runtime.credentials import KeyRecord, hash_of, new_secret
@@ -20,8 +20,8 @@ def create_key(call: Call, request: pb.CreateKeyRequest) -> pb.Key:
         raise PreconditionError(
             "NO_AUTHENTICATION", "This server checks no keys; start it with ORTHOCAST_ADMIN_KEY."
         )
-    if not ROLE_READER <= request.role <= ROLE_ADMIN:
-        raise InputError("BAD_ROLE", "A key's role is reader, writer or admin.")
+    if not request.role or request.role not in Role.values():
+        raise InputError("BAD_ROLE", f"A key's role is one of {', '.join(ROLES)}.")
     if len(request.description) > MAX_LABEL_LENGTH:
         raise InputError("BAD_DESCRIPTION", f"Describe it in {MAX_LABEL_LENGTH} characters.")
     new = KeyRecord(
@@ -29,12 +29,14 @@ def create_key(call: Call, request: pb.CreateKeyRequest) -> pb.Key:
         description=request.description,
         creator=call.caller.name,
         create_time=datetime.now(UTC),
-        expire_time=_expiry(request),
+        expire_time=min(filter(None, (_expiry(request), call.caller.expire_time)), default=None),
     )
     name = call.new_name("keys")
     secret = new_secret(parse(name))
 
     def add_secret(old: KeyRecord | None) -> KeyRecord:
+        if old and old.creator != new.creator:  # else a replay would give a secret to its key
+            raise InputError("REQUEST_ID_REUSED", "Another caller's request had this request_id.")
         return (old or new).changed(hashes=(*(old or new).hashes, hash_of(secret)))
 
     key = _key(name, _records(call).update(name, add_secret))

@@ -6,6 +6,7 @@ from google.longrunning import operations_pb2 as pb
 from google.protobuf.empty_pb2 import Empty
 
 from orthocast.errors import InputError, PreconditionError
+from orthocast.v1.access_pb2 import ROLE_WRITER
 from orthocast.wire.errors import CancelledError
 from orthocast_services.runtime.call import Call
 from orthocast_services.runtime.names import Name, parse
@@ -44,6 +45,8 @@ def list_operations(call: Call, request: pb.ListOperationsRequest) -> pb.ListOpe
 def cancel_operation(call: Call, request: pb.CancelOperationRequest) -> Empty:
     """Takes effect at once, unless the result is already being published."""
     name = str(parse(request.name, "operations"))
+    if call.process.queue.records.get(name).creator != call.caller.name:
+        call.caller.require(ROLE_WRITER, call.project)
     cancelled = CancelledError("CANCELLED", f"{name} was cancelled.")
     record = call.process.queue.records.amend(
         name, lambda now: now if now.done or now.result else now.failed(cancelled)

@@ -7,7 +7,7 @@ from google.protobuf.message import Message
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 
 from orthocast.errors import AccessError, InputError
-from orthocast.v1.access_pb2 import ROLE_READER, ROLE_WRITER, Role, required_role
+from orthocast.v1.access_pb2 import ROLE_READER, ROLE_SUBMITTER, ROLE_WRITER, Role, required_role
 from orthocast.wire.channel import method_taking
 from orthocast_services.runtime.callers import Caller
 from orthocast_services.runtime.names import Name, parse
@@ -17,7 +17,7 @@ _STANDARD_ROLES: dict[type[Message], Role.ValueType] = {
     operations_pb2.GetOperationRequest: ROLE_READER,
     operations_pb2.ListOperationsRequest: ROLE_READER,
     operations_pb2.WaitOperationRequest: ROLE_READER,
-    operations_pb2.CancelOperationRequest: ROLE_WRITER,
+    operations_pb2.CancelOperationRequest: ROLE_SUBMITTER,  # of its own; the handler checks
     operations_pb2.DeleteOperationRequest: ROLE_WRITER,
 }
 

@@ -6,6 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,13 @@ class Cache:
         self._budget = budget
         self._held: OrderedDict[str, tuple[Any, int]] = OrderedDict()
         self._lock = threading.Lock()
-        self._loading = [threading.Lock() for _ in range(64)]
+        self._loading: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self.used = 0
 
     def get(self, key: str, load: Callable[[], Any]) -> Any:
-        with self._loading[hash(key) % len(self._loading)]:  # a crowd loads a new model once
+        with self._lock:
+            loading = self._loading.setdefault(key, threading.Lock())
+        with loading:  # a crowd loads a new model once
             with self._lock:
                 if key in self._held:
                     self._held.move_to_end(key)
@@ -33,6 +36,10 @@ class Cache:
                     while self.used > self._budget:
                         self.used -= self._held.popitem(last=False)[1][1]
             return value
+
+    def size_of(self, key: str) -> int:
+        """0 if it is not held."""
+        return self._held.get(key, (None, 0))[1]
 
 
 def _bytes_in(value: Any) -> int:

@@ -2,8 +2,6 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, TypeVar
@@ -13,7 +11,7 @@ from google.protobuf.message import Message
 
 from orthocast import limits
 from orthocast.artifacts.archive import Kind, content_hash
-from orthocast.errors import CorruptError, InputError, PreconditionError, UnavailableError
+from orthocast.errors import CorruptError, InputError, PreconditionError
 from orthocast.runner import Runner
 from orthocast.science.dataset import Dataset
 from orthocast.science.effects import Effects
@@ -25,27 +23,17 @@ from orthocast.wire.channel import REQUEST_ID_HEADER, method_taking
 from orthocast.wire.chunks import assemble
 from orthocast_services.runtime.access import admit
 from orthocast_services.runtime.callers import Caller
+from orthocast_services.runtime.envelope import Envelope
 from orthocast_services.runtime.names import Name, checked_labels
 from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.queue import OperationRecord, operation_of
+from orthocast_services.runtime.ticket import Ticket
 from orthocast_services.runtime.workspace import Workspace
 
 Value = TypeVar("Value")
 
 PEER_SECONDS = 600
 PEER_PATIENCE_SECONDS = 10
-
-
-@dataclass
-class Envelope:
-    """What surrounds a request."""
-
-    request_id: str
-    authorization: str = field(repr=False)
-    seconds_left: Callable[[], float]
-    more: Iterator[Any]  # the messages that follow the first
-    cleanup: ExitStack  # closed when the call ends
-    logged: dict[str, Any]  # the fields of the call's log line
 
 
 class RequestRecord(Record):
@@ -55,30 +43,51 @@ class RequestRecord(Record):
 
 class Call(Workspace):
     def __init__(
-        self, process: Process, caller: Caller, project: str, request: Any, envelope: Envelope
+        self,
+        process: Process,
+        caller: Caller,
+        project: str,
+        request: Any,
+        envelope: Envelope,
+        ticket: Ticket,
     ) -> None:
         super().__init__(process, caller, project, request)
-        self.envelope = envelope
+        self.envelope, self.ticket = envelope, ticket
 
     def receive(self, headers: Sequence[FileHeader]) -> list[bytes]:
         """The files of an upload. One that is too large is refused before it is read."""
-        limits.UPLOAD_BYTES.check(sum(max(header.size_bytes, 0) for header in headers))
+        limits.UPLOAD_BYTES.check(size := sum(max(header.size_bytes, 0) for header in headers))
+        self.ticket.expect(size)
 
         def chunks() -> Iterator[bytes]:
             for message in chain([self.request], self.envelope.more):
                 self.hold(len(chunk := message.chunk))
                 yield chunk
 
-        return assemble(headers, chunks())
+        with self.ticket.idle():
+            return assemble(headers, chunks())
 
     def hold(self, size: int) -> None:
         """Count `size` bytes against the memory that all calls share, until this one ends."""
-        self.envelope.cleanup.enter_context(self.process.buffers.taken(size))
+        self.ticket.hold(size)
 
     def load(self, kind: Kind[Value], reference: str) -> Value:
         entry = self.source(kind, reference)
+        self.envelope.logged.setdefault("read", []).append(entry.name)
         self.hold(entry.size)
-        return self.unpack(kind, entry)
+        with self.ticket.memory.reading():
+            value = self.unpack(kind, entry)
+            limits.will_use(self.process.cache.size_of(entry.identity))  # it is worked on anyway
+        return value
+
+    def stage(self, kind: Kind[Any], value: Any, content: bytes | None = None) -> Entry:
+        """Nothing is stored for a caller who has given up."""
+        self.envelope.checkpoint()
+        content = content or kind.pack(value)
+        self.envelope.checkpoint()
+        staged = super().stage(kind, value, content)
+        self.envelope.checkpoint()
+        return staged
 
     def create(self, kind: Kind[Value], make: Callable[[], Value]) -> Artifact:
         """Store what `make` returns, unless this request was carried out before."""
@@ -92,6 +101,7 @@ class Call(Workspace):
     def start_operation(self) -> Operation:
         """Queue this request for the job that its service declares."""
         checked_labels(self.request.labels)
+        self.envelope.checkpoint()
         name = self.new_name("operations")
         record = OperationRecord(
             method=method_taking(type(self.request)).name,
@@ -103,13 +113,8 @@ class Call(Workspace):
         return operation_of(name, self.process.queue.submit(name, record))
 
     def runner(self) -> Runner:
-        """For work within the call. It stops at the caller's deadline."""
-
-        def check_deadline(stage: str, done: int, total: int) -> None:
-            if self.envelope.seconds_left() <= 0:
-                raise UnavailableError("DEADLINE_PASSED", f"The deadline passed during: {stage}.")
-
-        return self.process.runner(check_deadline)
+        """For work within the call. It stops when the caller gives up."""
+        return self.process.runner(lambda stage, done, total: self.envelope.checkpoint())
 
     def new_name(self, collection: str) -> str:
         """A fresh name, or the one that this request got before."""
@@ -136,20 +141,22 @@ class Call(Workspace):
         envelope = self.envelope
         if local := self.process.services.get(service):
             project = admit(self.caller, request)
-            call = Call(self.process, self.caller, project, request, envelope)
-            answer = local.handlers[type(request)](call, request)
-            return list(answer) if isinstance(answer, Iterator) else answer
+            call = Call(self.process, self.caller, project, request, envelope, self.ticket)
+            with self.ticket.memory.passing(), self.ticket.memory.reading():
+                answer = local.handlers[type(request)](call, request)
+                return list(answer) if isinstance(answer, Iterator) else answer
         if service not in self.process.peers:
             raise PreconditionError(
                 "NO_PEER", f"This process lacks the {service} service; add it to ORTHOCAST_PEERS."
             )
         metadata = {"authorization": envelope.authorization, REQUEST_ID_HEADER: envelope.request_id}
-        return self.process.peers[service].call(
-            request,
-            metadata=list(metadata.items()),
-            timeout=min(envelope.seconds_left(), PEER_SECONDS),
-            patience=PEER_PATIENCE_SECONDS,
-        )
+        with self.ticket.idle():
+            return self.process.peers[service].call(
+                request,
+                metadata=list(metadata.items()),
+                timeout=min(envelope.seconds_left(), PEER_SECONDS),
+                patience=PEER_PATIENCE_SECONDS,
+            )
 
 
 def unpack_upload(kind: Kind[Value], content: bytes) -> Value:

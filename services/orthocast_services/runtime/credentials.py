@@ -11,7 +11,7 @@ from orthocast.store.objects import Store
 from orthocast.store.records import Record, Records
 from orthocast.v1.access_pb2 import ROLE_ADMIN
 from orthocast.wire.roles import role_named
-from orthocast_services.runtime.callers import EVERY_PROJECT, Caller
+from orthocast_services.runtime.callers import EVERY_PROJECT, Caller, RefusedCredentialError
 from orthocast_services.runtime.names import SEGMENT, Name
 from orthocast_services.runtime.oidc import TokenVerifier
 from orthocast_services.runtime.settings import Settings
@@ -67,10 +67,10 @@ class Authenticator:
         if not key or not any(hmac.compare_digest(hash_of(secret), held) for held in key.hashes):
             raise _unknown()
         if key.revoked:
-            raise AuthenticationError("KEY_REVOKED", "The API key was revoked.")
+            raise RefusedCredentialError("KEY_REVOKED", "The API key was revoked.", str(name))
         if key.expire_time and key.expire_time <= datetime.now(UTC):
-            raise AuthenticationError("KEY_EXPIRED", "The API key has expired.")
-        return Caller(str(name), {name.project: role_named(key.role)})
+            raise RefusedCredentialError("KEY_EXPIRED", "The API key has expired.", str(name))
+        return Caller(str(name), {name.project: role_named(key.role)}, key.expire_time)
 
 
 def _unknown() -> AuthenticationError:

@@ -32,7 +32,7 @@ class Lease:
         """The operation, unless it is done or someone else holds it."""
 
         def claim(now: OperationRecord | None) -> OperationRecord | None:
-            if now is None or now.done or now.lease_end > time.time():
+            if now is None or now.done or now.is_leased:
                 return now
             return self._renewed(now).changed(holder=self._holder, attempts=now.attempts + 1)
 
@@ -52,9 +52,12 @@ class Lease:
         """Let anyone start again at once. An attempt that is given up does not count."""
         self.change(lambda now: now.changed(holder="", lease_end=0, attempts=now.attempts - 1))
 
-    def progress(self, stage: str, done: int, total: int) -> None:
+    def checkpoint(self) -> None:
         if self._lost.is_set() or self._stopping.is_set():
             raise LeaseLostError
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self.checkpoint()
         self._progress = stage, done, total
 
     @contextmanager

@@ -1,6 +1,7 @@
 """Long-running operations as records in the store, and the queue of the unfinished ones."""
 
 import threading
+import time
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -32,6 +33,10 @@ class OperationRecord(Record):
     result: Entry | None = None  # set once, before it is published, and never changed
     error: bytes | None = None  # a google.rpc.Status
     done: bool = False
+
+    @property
+    def is_leased(self) -> bool:
+        return self.lease_end > time.time()
 
     def failed(self, error: OrthocastError) -> "OperationRecord":
         return self.changed(error=status_of(error).SerializeToString(), done=True, holder="")

@@ -16,6 +16,7 @@ from orthocast.errors import InputError, UnavailableError
 from orthocast.store.objects import prepare
 from orthocast.version import VERSION
 from orthocast.wire.channel import MESSAGE_BYTES, method_taking
+from orthocast_services.runtime.gate import Gate
 from orthocast_services.runtime.interceptor import Intercepted
 from orthocast_services.runtime.probes import Readiness, cannot_listen, serving_probes
 from orthocast_services.runtime.process import Process
@@ -25,6 +26,7 @@ from orthocast_services.runtime.worker import Worker
 
 SPARE_THREADS = 16  # to refuse calls and to answer health checks while the server is full
 LONGEST_CALL_SECONDS = 3600
+METADATA_BYTES = 2**16  # a token may list hundreds of groups
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,7 @@ def _handlers(process: Process) -> dict[str, dict[str, Any]]:
         for request, handler in service.handlers.items():
             method = method_taking(request)
             handlers[method.containing_service.full_name][method.name] = (
-                grpc.stream_stream_rpc_method_handler(Intercepted(process, request, handler))
+                grpc.stream_stream_rpc_method_handler(Intercepted(Gate(process, request, handler)))
             )
     return handlers
 
@@ -87,6 +89,8 @@ def _bind(settings: Settings) -> tuple[grpc.Server, int]:
         options=[
             ("grpc.so_reuseport", 0),  # else two servers would silently share one port
             ("grpc.max_receive_message_length", MESSAGE_BYTES),
+            ("grpc.max_metadata_size", METADATA_BYTES),
+            ("grpc.absolute_max_metadata_size", METADATA_BYTES),
             # Clients reconnect at this age, and so find new replicas.
             ("grpc.max_connection_age_ms", int(settings.connection_seconds * 1000)),
             ("grpc.max_connection_age_grace_ms", LONGEST_CALL_SECONDS * 1000),

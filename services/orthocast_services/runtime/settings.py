@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import (
+    Field,
     FilePath,
     NonNegativeFloat,
     NonNegativeInt,
@@ -25,9 +26,10 @@ from orthocast.store.objects import Store
 from orthocast.store.s3 import S3Store
 from orthocast.wire.channel import Tls
 from orthocast_services.runtime.inputs import BUCKET, folder_at
+from orthocast_services.runtime.memory import available_bytes
 from orthocast_services.runtime.names import SEGMENT
 
-RoleName = Literal["reader", "writer", "admin"]
+RoleName = Literal["reader", "submitter", "writer", "admin"]
 ADMIN_KEY_LENGTH = 32
 
 
@@ -59,10 +61,13 @@ class Settings(BaseSettings):
     oidc_claim: str = "groups"
     oidc_roles: dict[str, dict[str, RoleName]] = {}  # value of the claim → project or "*" → role
 
-    max_concurrent_calls: PositiveInt = 128
+    memory_bytes: PositiveInt = Field(default_factory=available_bytes)
+    max_concurrent_calls: PositiveInt = 256
+    max_computing_calls: PositiveInt = 4
     max_buffered_bytes: PositiveInt = 4 * GIB
     max_queued_operations: PositiveInt = 100
     cache_bytes: NonNegativeInt = GIB // 2
+    idle_seconds: PositiveFloat = 30
     lease_seconds: PositiveFloat = 15
     connection_seconds: PositiveFloat = 300
     shutdown_seconds: NonNegativeFloat = 25

@@ -57,5 +57,7 @@ class Metrics:
         self.queued_operations = Gauge(
             "queued_operations", "Unfinished operations that this process could run.", **ours
         )
+        self.reserved_bytes = Gauge("reserved_bytes", "Memory promised to work.", **ours)
+        self.reservable_bytes = Gauge("reservable_bytes", "Memory there is for work.", **ours)
         self.cache_bytes = Gauge("cache_bytes", "Memory held by unpacked artifacts.", **ours)
         self.ready = Gauge("ready", "1 if the process is warm and its store answers.", **ours)

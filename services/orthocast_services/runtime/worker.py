@@ -1,19 +1,23 @@
-"""Runs queued operations, one at a time and oldest first.
+"""Runs queued operations, one at a time. Projects take turns, each with its oldest first.
 
 A result is staged unseen, recorded in the operation by the holder of its lease, and only then
 published. So however many replicas compute it, only one result ever appears.
 """
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 
 from orthocast.errors import PreconditionError, UnavailableError
 from orthocast.store.catalog import Entry
-from orthocast.v1.access_pb2 import ROLE_WRITER
+from orthocast.v1.access_pb2 import ROLE_SUBMITTER
 from orthocast.wire.channel import method_taking
 from orthocast_services.runtime.callers import Caller
+from orthocast_services.runtime.capacity import BusyError
 from orthocast_services.runtime.lease import Lease, LeaseLostError
+from orthocast_services.runtime.memory import Reservation
 from orthocast_services.runtime.names import parse
 from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.queue import OperationRecord
@@ -28,6 +32,7 @@ class Worker:
     def __init__(self, process: Process) -> None:
         self._process = process
         self._stopping = threading.Event()
+        self._last_served: dict[str, datetime] = {}  # by project
         self._jobs = {
             method_taking(request).name: (request, job)
             for service in process.services.values()
@@ -61,13 +66,14 @@ class Worker:
         process = self._process
         waiting = [found for method in self._jobs for found in process.queue.unfinished(method)]
         process.metrics.queued_operations.set(len(waiting))
-        for name, _ in sorted(waiting, key=lambda found: found[1].create_time):
+        for name in self._in_turn(waiting):
             lease = Lease(
                 process.queue.records, name, process.settings.lease_seconds, self._stopping
             )
             if record := lease.acquire():
                 with process.metrics.operation_seconds.labels(record.method).time():
                     outcome, details = self._attempt(name, record, lease)
+                self._last_served[parse(name).project] = datetime.now(UTC)
                 process.metrics.operations.labels(record.method, outcome).inc()
                 process.log.info(
                     "operation",
@@ -82,6 +88,16 @@ class Worker:
                 return outcome != "interrupted"
         return False
 
+    def _in_turn(self, waiting: list[tuple[str, OperationRecord]]) -> list[str]:
+        """First the projects with the fewest running on any replica, then the longest unserved."""
+        running = Counter(parse(name).project for name, record in waiting if record.is_leased)
+
+        def place(found: tuple[str, OperationRecord]) -> tuple[int, datetime, datetime]:
+            project, created = parse(found[0]).project, found[1].create_time
+            return running[project], max(created, self._last_served.get(project, created)), created
+
+        return [name for name, _ in sorted(waiting, key=place)]
+
     def _attempt(
         self, name: str, record: OperationRecord, lease: Lease
     ) -> tuple[str, dict[str, str]]:
@@ -92,7 +108,7 @@ class Worker:
                 self._process.catalog.publish(staged)
             lease.change(lambda now: now.changed(done=True))
             return "succeeded", {"result": staged.name}
-        except (LeaseLostError, UnavailableError) as cause:
+        except (LeaseLostError, UnavailableError, BusyError) as cause:
             with suppress(LeaseLostError, UnavailableError):
                 lease.release()
             return "interrupted", {"reason": getattr(cause, "reason", "LEASE_LOST")}
@@ -110,7 +126,12 @@ class Worker:
             )
         request_type, job = self._jobs[record.method]
         request, project = request_type.FromString(record.request), parse(name).project
-        creator = Caller(record.creator, {project: ROLE_WRITER})
+        creator = Caller(record.creator, {project: ROLE_SUBMITTER})
         workspace = Workspace(self._process, creator, project, request)
-        staged: Entry = job(workspace, request, self._process.runner(lease.progress))
+        memory = self._process.memory
+        with (
+            memory.claim(project) as claim,
+            Reservation(memory, claim, lease.checkpoint, waits=lambda: True).reading(),
+        ):
+            staged: Entry = job(workspace, request, self._process.runner(lease.progress))
         return staged

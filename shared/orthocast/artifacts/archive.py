@@ -106,14 +106,29 @@ def kind_name(content: bytes | Path) -> str:
         return str(manifest["kind"])
 
 
+class _Archive(zipfile.ZipFile):
+    """Says how much has been unpacked from it in all, before each part is."""
+
+    _unpacked = 0
+
+    def will_unpack(self, size: int) -> None:
+        limits.DECOMPRESSED_BYTES.check(size)
+        self._unpacked += size
+        limits.will_use(self._unpacked)
+
+    def member(self, name: str) -> bytes:
+        self.will_unpack(self.getinfo(name).file_size)
+        return self.read(name)
+
+
 @contextmanager
-def _opened(content: bytes | Path, what: str) -> Iterator[tuple[zipfile.ZipFile, Any]]:
+def _opened(content: bytes | Path, what: str) -> Iterator[tuple[_Archive, Any]]:
     """The archive and its manifest. Whatever damage the block meets becomes one error."""
     with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream:
         try:
-            archive = zipfile.ZipFile(stream)
+            archive = _Archive(stream)
             limits.DECOMPRESSED_BYTES.check(sum(member.file_size for member in archive.infolist()))
-            yield archive, json.loads(archive.read(MANIFEST))
+            yield archive, json.loads(archive.member(MANIFEST))
         except (*_BAD_BYTES, *_BAD_FIELDS) as error:
             raise CorruptError(
                 "BAD_ARTIFACT", f"This is not an Orthocast {what}, or it is damaged: {error}."
@@ -150,7 +165,7 @@ def _encode(value: Any, path: str, members: dict[str, bytes]) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _decode(stored: Any, hint: Any, archive: zipfile.ZipFile) -> Any:
+def _decode(stored: Any, hint: Any, archive: _Archive) -> Any:
     origin, arguments = get_origin(hint) or hint, get_args(hint)
     if stored is None and (hint is Any or NoneType in arguments):
         return None
@@ -158,9 +173,9 @@ def _decode(stored: Any, hint: Any, archive: zipfile.ZipFile) -> Any:
         choices = [argument for argument in arguments if argument is not NoneType]
         return _decode(stored, choices[0], archive) if len(choices) == 1 else stored
     if origin is pd.DataFrame:
-        return _read_table(archive.read(stored))
+        return _read_table(archive, stored)
     if origin is np.ndarray:
-        return _read_array(archive.read(stored))
+        return _read_array(archive.member(stored))
     if isinstance(origin, type) and dataclasses.is_dataclass(origin):
         hints = get_type_hints(origin)
         return origin(**{key: _decode(item, hints[key], archive) for key, item in stored.items()})
@@ -181,15 +196,15 @@ def _decode_scalar(stored: Any, origin: Any, arguments: tuple[Any, ...]) -> Any:
     return stored
 
 
-def _read_table(content: bytes) -> pd.DataFrame:
-    file = pq.ParquetFile(pa.BufferReader(content))
+def _read_table(archive: _Archive, name: str) -> pd.DataFrame:
+    file = pq.ParquetFile(pa.BufferReader(archive.member(name)))
     groups = map(file.metadata.row_group, range(file.num_row_groups))
     chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
     # Only plain values unpack to a size that is known beforehand.
     if any({*c.encodings} - _PLAIN or c.physical_type == "FIXED_LEN_BYTE_ARRAY" for c in chunks):
         raise ValueError("a table is not plainly encoded")
     sizes = (max(chunk.total_uncompressed_size, 8 * chunk.num_values) for chunk in chunks)
-    limits.DECOMPRESSED_BYTES.check(sum(sizes))
+    archive.will_unpack(sum(sizes))
     table: pd.DataFrame = file.read(use_threads=False).to_pandas(use_threads=False)
     return table
 

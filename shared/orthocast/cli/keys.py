@@ -16,7 +16,7 @@ app.add_typer(commands, name="keys")
 
 @commands.command()
 def create(
-    role: Literal["reader", "writer", "admin"],
+    role: Literal["reader", "submitter", "writer", "admin"],
     server: Address,
     description: Annotated[str, typer.Option(help="Who or what will hold it.")] = "",
     days: Annotated[
@@ -27,7 +27,8 @@ def create(
     lifetime = timedelta(days) if days else None
     key = verbs(server).create_key(role, description=description, lifetime=lifetime)
     typer.echo(key["secret"])
-    print_notes([f"Created {key['name']}."])
+    expiry = f" It expires at {key['expire_time']}." if "expire_time" in key else ""
+    print_notes([f"Created {key['name']}.{expiry}"])
 
 
 @commands.command("list")

@@ -13,7 +13,10 @@ from orthocast.wire.times import timestamp
 def create_key(
     session: Session, role: str, *, description: str = "", lifetime: timedelta | None = None
 ) -> dict[str, Any]:
-    """A reader, writer or admin key for the project. Its "secret" is never shown again."""
+    """A reader, submitter, writer or admin key for the project.
+
+    Its "secret" is never shown again. It expires no later than the API key that makes it.
+    """
     request = CreateKeyRequest(
         parent=session.parent,
         request_id=session.creating()["request_id"],

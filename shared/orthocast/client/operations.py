@@ -1,7 +1,9 @@
 """Following and cancelling long-running operations."""
 
-from contextlib import suppress
-from typing import TypeVar
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
 from google.longrunning import operations_pb2 as pb
 from google.protobuf.duration_pb2 import Duration
@@ -9,7 +11,7 @@ from google.protobuf.message import Message
 
 from orthocast.artifacts.archive import Kind
 from orthocast.client.session import Session
-from orthocast.errors import OrthocastError, UnavailableError
+from orthocast.errors import NotFoundError, OrthocastError
 from orthocast.runner import EVERY_CORE, Runner
 from orthocast.v1.artifacts_pb2 import Artifact, OperationMetadata
 from orthocast.wire.errors import error_of
@@ -20,28 +22,29 @@ PATIENCE_SECONDS = 300  # an operation outlives its server, so wait for the next
 
 
 def run(session: Session, request: Message, kind: Kind[Value], runner: Runner) -> Value:
-    """Start an operation, and return its result. Interrupting this cancels the operation."""
+    """Start an operation, and return its result. Only interrupting this cancels the operation."""
     operation = session.call(request).name
-    try:
-        result = wait(session, operation, runner=runner)
-    except UnavailableError as error:
-        raise UnavailableError(error.reason, f"{operation} goes on. {error.message}") from error
-    except BaseException:
-        with suppress(OrthocastError):
-            cancel(session, operation)
-        raise
+
+    def progress(stage: str, done: int, total: int) -> None:
+        with _cancelling(session, operation, BaseException):
+            runner.progress(stage, done, total)
+
+    with _cancelling(session, operation, KeyboardInterrupt):
+        progress(f"Started {operation}", 1, 1)
+        result = wait(session, operation, runner=Runner(progress=progress))
     runner.progress(f"Storing {result}", 1, 1)
-    return kind.unpack(session.download(result))
+    try:
+        return kind.unpack(session.download(result))
+    except OrthocastError as error:
+        raise error.about(f"{operation} made {result}, which could not be fetched") from error
 
 
 def wait(session: Session, operation: str, *, runner: Runner = EVERY_CORE) -> str:
     """The name of the operation's result, once it has one. Only the runner's progress is used."""
-    request = pb.WaitOperationRequest(
-        name=session.full_name("operations", operation), timeout=Duration(nanos=500_000_000)
-    )
+    name = session.full_name("operations", operation)
     state, metadata, shown = pb.Operation(), OperationMetadata(), ("", 0, 0)
     while not state.done:
-        state = session.call(request, patience=PATIENCE_SECONDS)
+        state = _next_state(session, name)
         state.metadata.Unpack(metadata)
         if (progress := (metadata.stage, metadata.done_steps, metadata.total_steps)) != shown:
             runner.progress(*progress)
@@ -55,3 +58,26 @@ def wait(session: Session, operation: str, *, runner: Runner = EVERY_CORE) -> st
 def cancel(session: Session, operation: str) -> None:
     """Stop an operation. One that has finished is left as it is."""
     session.call(pb.CancelOperationRequest(name=session.full_name("operations", operation)))
+
+
+def _next_state(session: Session, name: str) -> Any:
+    request = pb.WaitOperationRequest(name=name, timeout=Duration(nanos=500_000_000))
+    while True:
+        try:
+            return session.call(request, patience=PATIENCE_SECONDS)
+        except NotFoundError:
+            raise
+        except OrthocastError as error:
+            if error.reason != "MAX_CONCURRENT_CALLS":
+                raise error.about(f"{name} goes on; wait for it again") from error
+        time.sleep(1)
+
+
+@contextmanager
+def _cancelling(session: Session, operation: str, on: type[BaseException]) -> Iterator[None]:
+    try:
+        yield
+    except on:
+        with suppress(OrthocastError):
+            cancel(session, operation)
+        raise

@@ -2,9 +2,10 @@
 
 import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import copy
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -13,7 +14,7 @@ from google.protobuf.message import Message
 
 from orthocast.addresses import is_loopback
 from orthocast.artifacts.archive import Kind, content_hash
-from orthocast.errors import CorruptError, InputError, NotFoundError
+from orthocast.errors import AuthenticationError, CorruptError, InputError, NotFoundError
 from orthocast.files import PathLike
 from orthocast.v1 import artifacts_pb2 as pb
 from orthocast.wire.channel import Channel, Tls
@@ -51,7 +52,7 @@ class Session:
         address: str,
         *,
         project: str | None = None,
-        api_key: str | None = None,
+        api_key: str | Callable[[], str] | None = None,
         tls_ca: PathLike | None = None,
         client_cert: PathLike | None = None,
         client_key: PathLike | None = None,
@@ -61,19 +62,18 @@ class Session:
     ) -> None:
         """An option that is left out, up to `labels`, is read from ORTHOCAST_<OPTION>.
 
-        `api_key` may be an OIDC token. TLS is used beyond loopback, and whenever one of its files
-        is given. `labels` go on all that is created. A call may take `timeout` seconds, and is
-        tried again for `patience` seconds while the server is unavailable.
+        `api_key` may be an OIDC token, or a function that gives a current one for each call; the
+        file ORTHOCAST_API_KEY_FILE is read for each call too. TLS is used beyond loopback, and
+        whenever one of its files is given. `labels` go on all that is created. A call may take
+        `timeout` seconds, and is tried again for `patience` seconds while the server is
+        unavailable.
         """
         files = {"TLS_CA": tls_ca, "CLIENT_CERT": client_cert, "CLIENT_KEY": client_key}
         paths = [path or _setting(name) for name, path in files.items()]
         tls = Tls(*(Path(path) if path else None for path in paths))
-        key = (api_key or _setting("API_KEY")).strip()
-        if not (key.isascii() and key.isprintable()):
-            raise InputError("BAD_CREDENTIAL", "The API key has characters that no key has.")
+        self._key_source = _key_source(api_key or _setting("API_KEY"), _setting("API_KEY_FILE"))
         self.parent = f"projects/{project or _setting('PROJECT') or 'default'}"
         self.labels = dict(labels or parse_labels([*filter(None, _setting("LABELS").split(","))]))
-        self._metadata = [("authorization", f"Bearer {key}")] if key else []
         self._timeout, self._patience = timeout, patience
         self._channel = Channel(address, tls if any(paths) or not is_loopback(address) else None)
 
@@ -94,13 +94,20 @@ class Session:
 
     def call(self, request: Message, *files: bytes, patience: float = 0) -> Any:
         """Any method of the API: its response, or the list of them if it streams."""
-        return self._channel.call(
+        send = partial(
+            self._channel.call,
             request,
             *files,
-            metadata=self._metadata,
             timeout=self._timeout,
             patience=patience or self._patience,
         )
+        metadata = self._metadata()
+        try:
+            return send(metadata=metadata)
+        except AuthenticationError:
+            if (renewed := self._metadata()) == metadata:
+                raise
+            return send(metadata=renewed)  # the token ran out on the way
 
     def creating(self) -> dict[str, Any]:
         """The fields of a request that creates something."""
@@ -147,6 +154,21 @@ class Session:
         if not name.endswith(content_hash(content)):
             raise CorruptError("CHECKSUM_MISMATCH", f"{name} was damaged on its way here.")
         return content
+
+    def _metadata(self) -> list[tuple[str, str]]:
+        try:
+            key = self._key_source().strip()
+        except Exception as error:
+            raise AuthenticationError("NO_CREDENTIAL", f"No token could be had: {error}") from error
+        if not (key.isascii() and key.isprintable()):
+            raise InputError("BAD_CREDENTIAL", "The API key has characters that no key has.")
+        return [("authorization", f"Bearer {key}")] if key else []
+
+
+def _key_source(key: str | Callable[[], str], file: str) -> Callable[[], str]:
+    if callable(key):
+        return key
+    return Path(file).read_text if file and not key else lambda: key
 
 
 def _setting(name: str) -> str:

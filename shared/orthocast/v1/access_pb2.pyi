@@ -27,19 +27,25 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     ROLE_UNSPECIFIED: _Role.ValueType  # 0
     ROLE_READER: _Role.ValueType  # 1
     """Get, list and download, and compute whatever stores nothing."""
+    ROLE_SUBMITTER: _Role.ValueType  # 4
+    """Create artifacts, start operations, and cancel one's own."""
     ROLE_WRITER: _Role.ValueType  # 2
-    """Create and delete artifacts, and start and cancel operations."""
+    """Delete artifacts, and cancel and delete any operation."""
     ROLE_ADMIN: _Role.ValueType  # 3
     """Move aliases and manage keys."""
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
-    """What a caller may do in a project. Each role includes the ones before it."""
+    """What a caller may do in a project. Each role includes the ones listed before it, whatever their
+    numbers.
+    """
 
 ROLE_UNSPECIFIED: Role.ValueType  # 0
 ROLE_READER: Role.ValueType  # 1
 """Get, list and download, and compute whatever stores nothing."""
+ROLE_SUBMITTER: Role.ValueType  # 4
+"""Create artifacts, start operations, and cancel one's own."""
 ROLE_WRITER: Role.ValueType  # 2
-"""Create and delete artifacts, and start and cancel operations."""
+"""Delete artifacts, and cancel and delete any operation."""
 ROLE_ADMIN: Role.ValueType  # 3
 """Move aliases and manage keys."""
 Global___Role: _TypeAlias = Role  # noqa: Y015

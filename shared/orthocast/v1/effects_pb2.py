@@ -27,7 +27,7 @@ from orthocast.v1 import artifacts_pb2 as orthocast_dot_v1_dot_artifacts__pb2
 from orthocast.v1 import experiment_pb2 as orthocast_dot_v1_dot_experiment__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/effects.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\"\xec\x01\n\x14\x43reateEffectsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.CreateEffectsRequest.LabelsEntry\x12\x0f\n\x07\x64\x61taset\x18\x04 \x01(\t\x12\x30\n\x07options\x18\x05 \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\x63\n\x0e\x45\x66\x66\x65\x63tsService\x12Q\n\rCreateEffects\x12\".orthocast.v1.CreateEffectsRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/effects.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\"\xec\x01\n\x14\x43reateEffectsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.CreateEffectsRequest.LabelsEntry\x12\x0f\n\x07\x64\x61taset\x18\x04 \x01(\t\x12\x30\n\x07options\x18\x05 \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\x63\n\x0e\x45\x66\x66\x65\x63tsService\x12Q\n\rCreateEffects\x12\".orthocast.v1.CreateEffectsRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,7 +37,7 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CREATEEFFECTSREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_CREATEEFFECTSREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_EFFECTSSERVICE'].methods_by_name['CreateEffects']._loaded_options = None
-  _globals['_EFFECTSSERVICE'].methods_by_name['CreateEffects']._serialized_options = b'\310\363\030\002'
+  _globals['_EFFECTSSERVICE'].methods_by_name['CreateEffects']._serialized_options = b'\310\363\030\004'
   _globals['_CREATEEFFECTSREQUEST']._serialized_start=133
   _globals['_CREATEEFFECTSREQUEST']._serialized_end=369
   _globals['_CREATEEFFECTSREQUEST_LABELSENTRY']._serialized_start=324

@@ -1,0 +1,74 @@
+"""How much memory the process has, and how much of it one call or operation is promised."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from orthocast import limits
+from orthocast_services.runtime.capacity import Capacity, Claim
+
+MIB = 2**20
+RESIDENT_BYTES = 640 * MIB  # the code, the bundled tables, and the few calls whose turn it is
+LEAST_WORKING_BYTES = 128 * MIB  # enough to predict from an ordinary experiment
+WORKING_COPIES = 4  # of a matrix, at the peak of parsing, storing or measuring it
+UNCOUNTED_BYTES = MIB  # so that a small call, such as a delete, never waits for memory
+CGROUP_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+
+
+def available_bytes() -> int:
+    """The container's limit, or the machine's memory if that is less."""
+    texts = (path.read_text().strip() for path in map(Path, CGROUP_LIMITS) if path.exists())
+    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return min([machine, *(int(text) for text in texts if text.isdecimal())])
+
+
+class Reservation:
+    """Memory that is promised before it is allocated, and kept until the work ends.
+
+    `checkpoint` raises if the work is no longer wanted. `waits` says whether to go on waiting.
+    """
+
+    def __init__(
+        self,
+        memory: Capacity,
+        claim: Claim,
+        checkpoint: Callable[[], None],
+        waits: Callable[[], bool],
+    ) -> None:
+        self._memory, self._claim = memory, claim
+        self._checkpoint, self._waits = checkpoint, waits
+        self._needed = -UNCOUNTED_BYTES
+        self._lock = threading.Lock()
+
+    def add(self, size: int, *, at_once: bool = False) -> None:
+        def waits() -> bool:
+            self._checkpoint()
+            return not at_once and self._waits()
+
+        with self._lock:
+            self._memory.grow(self._claim, self._needed + size, waits)
+            self._needed += size
+
+    @contextmanager
+    def passing(self) -> Iterator[None]:
+        """Give back what the block adds, because none of its data outlives it."""
+        before = self._needed
+        yield
+        self._needed = before
+        self._memory.shrink(self._claim, max(before, 0))
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Make room to work on the largest thing that each thread reads in the block."""
+        largest: dict[int, int] = {}
+
+        def supervise(size: int) -> None:
+            self._checkpoint()
+            if (more := size - largest.get(thread := threading.get_ident(), 0)) > 0:
+                self.add(WORKING_COPIES * more)
+                largest[thread] = size
+
+        with limits.supervised(supervise):
+            yield
