@@ -41,7 +41,8 @@ def stalled_uploads(address, key, project, count, *, with_header=True):
         send = channel.stream_stream(UPLOAD)
         try:
             metadata = [("authorization", f"Bearer {key}")]
-            yield [send(messages(), metadata=metadata) for _ in range(count)]
+            calls = [send(messages(), metadata=metadata) for _ in range(count)]
+            yield calls  # kept, because gRPC cancels a call that nothing refers to
         finally:
             over.set()
 
