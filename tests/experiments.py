@@ -3,13 +3,21 @@
 import numpy as np
 import pandas as pd
 
+from orthocast.science.genes import ortholog_pairs
 from orthocast.usecases.genes import gene_table
 
 UP = 200  # the first genes are higher in the cases, and as many after them are lower
 
 
+def undisputed(animal="mouse"):
+    """The 15,000 or so orthologs on which most databases agree."""
+    pairs = ortholog_pairs(gene_table().orthologs, animal)
+    return pairs[pairs["support"] >= pairs["support"].quantile(0.13)]
+
+
 def symbols(count, species="mouse"):
-    return gene_table().orthologs[f"{species}_symbol"].sample(count, random_state=0).tolist()
+    pairs = undisputed("mouse" if species == "human" else species)
+    return pairs[f"{species}_symbol"].sample(count, random_state=0).tolist()
 
 
 def log_matrix(cases=3, controls=3, *, genes=3200, shift=2.0, seed=0, species="mouse"):

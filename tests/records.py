@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from orthocast.usecases.genes import gene_table
+from tests.experiments import undisputed
 
 TEXTS = {
     "colitis": "Colon biopsies in ulcerative colitis",
@@ -14,7 +14,7 @@ TEXTS = {
 
 
 def orthologs(size=900):
-    return gene_table().orthologs.iloc[100 : 100 + size]
+    return undisputed().iloc[100 : 100 + size]
 
 
 def responses():

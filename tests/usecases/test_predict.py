@@ -45,7 +45,7 @@ def topics(table):
 
 
 def noise(seed):
-    genes = gene_table().orthologs["mouse_symbol"]
+    genes = gene_table().orthologs["mouse_symbol"][:17_000]
     values = np.random.default_rng(seed).normal(8, 1, (len(genes), 6))
     return pd.DataFrame(values, pd.Index(genes), [f"{side}_{n}" for side in "cd" for n in "123"])
 

@@ -4,11 +4,15 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.formats.tables import Source, read_table
+from orthocast.science.dataset import ANIMALS, SPECIES, Species
+from orthocast.wording import listing
 
-_TAXA = {"10090": "mouse", "9606": "human"}
+TAXA: dict[str, Species] = {"10090": "mouse", "10116": "rat", "9544": "macaque", "9606": "human"}
+# HCOP's databases that name genes by their own ids, under review, and not through Ensembl's.
+_CURATED = {"HGNC", "HomoloGene", "NCBI"}
 _HCOP = {
     f"{species}_{theirs}": f"{species}_{ours}"
-    for species in _TAXA.values()
+    for species in SPECIES
     for theirs, ours in (("entrez_gene", "entrez"), ("symbol",) * 2, ("ensembl_gene", "ensembl"))
 }
 _MGI = {
@@ -23,35 +27,43 @@ _GENE_INFO = ("#tax_id", "GeneID", "Symbol", "Synonyms", "dbXrefs")
 def read_orthologs(source: Source) -> tuple[pd.DataFrame, str]:
     """The assertions that `build_gene_table` takes, and whose they are: "hcop" or "mgi"."""
     table = read_table(source, optional=(*_HCOP, "support", *_MGI))
-    if {*_HCOP, "support"} <= {*table}:
-        assertions = _cleaned(table[list(_HCOP)].rename(columns=_HCOP))
-        support = table["support"].map(lambda names: len(set(names.split(","))))
-        return assertions.assign(support=support), "hcop"
+    for animal in ANIMALS:
+        columns = [column for column in _HCOP if column.startswith((animal, "human"))]
+        if {*columns, "support"} <= {*table}:
+            assertions = _cleaned(table[columns].rename(columns=_HCOP))
+            return assertions.join(votes(table["support"].str.split(","))), "hcop"
     if {*_MGI} <= {*table}:
         genes = _cleaned(table[list(_MGI)].rename(columns=_MGI)).assign(ensembl=None)
-        mouse, human = (
-            genes[genes["taxon"] == taxon]
-            .drop(columns="taxon")
-            .set_index("class")
-            .add_prefix(f"{species}_")
-            for taxon, species in _TAXA.items()
-        )
-        return mouse.join(human, how="outer").reset_index(drop=True), "mgi"
+        sides = {
+            species: rows.drop(columns="taxon").set_index("class").add_prefix(f"{species}_")
+            for species, rows in genes.groupby(genes["taxon"].map(TAXA))
+        }
+        human = sides.pop("human", None)
+        if human is None or not sides:
+            raise InputError("NO_ORTHOLOGS", "This report pairs no animal gene with a human gene.")
+        classes = [side.join(human, how="outer") for side in sides.values()]
+        return pd.concat(classes, ignore_index=True), "mgi"
     raise InputError(
         "UNKNOWN_ORTHOLOG_FORMAT",
-        "This is neither MGI's HOM_MouseHumanSequence.rpt nor HCOP's human_mouse_hcop table.",
+        f"This is neither a homology report of MGI nor HCOP's table for {listing(ANIMALS)}.",
     )
 
 
+def votes(databases: "pd.Series[list[str]]") -> pd.DataFrame:
+    """`support curated`: how many of HCOP's databases assert each pair."""
+    counts = [(len({*names}), len(_CURATED & {*names})) for names in databases]
+    return pd.DataFrame(counts, databases.index, ["support", "curated"])
+
+
 def read_gene_info(source: Source) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Mouse and human genes (`species entrez symbol ensembl`) and synonyms (`entrez name`)."""
+    """Genes (`species entrez symbol ensembl`) and their synonyms (`entrez name`)."""
     table = read_table(source, required=_GENE_INFO)
-    table = table[table["#tax_id"].isin(_TAXA)]
+    table = table[table["#tax_id"].isin(TAXA)]
     if table.empty:
-        raise InputError("WRONG_SPECIES", "This gene_info file has no mouse or human gene.")
+        raise InputError("WRONG_SPECIES", f"This gene_info file is for none of {listing(SPECIES)}.")
     genes = pd.DataFrame(
         {
-            "species": table["#tax_id"].map(_TAXA),
+            "species": table["#tax_id"].map(TAXA),
             "entrez": table["GeneID"],
             "symbol": table["Symbol"],
             "ensembl": table["dbXrefs"].str.extract(r"Ensembl:(\w+)")[0],

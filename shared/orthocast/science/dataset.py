@@ -1,14 +1,17 @@
 """An experiment as it was read, and the comparison to make in it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from orthocast.provenance import Provenance
 
-Species = Literal["mouse", "human"]
+Animal = Literal["mouse", "rat", "macaque"]  # the macaque is the rhesus, Macaca mulatta
+Species = Literal[Animal, "human"]
+ANIMALS: tuple[Animal, ...] = get_args(Animal)
+SPECIES: tuple[Species, ...] = get_args(Species)
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from functools import cache
 
+import pandas as pd
+
 from orthocast.artifacts import BUNDLED
 from orthocast.artifacts.archive import Kind
 from orthocast.files import PathLike
 from orthocast.formats.orthologs import read_gene_info, read_orthologs
 from orthocast.formats.tables import Source
-from orthocast.science.genes import GeneTable
-from orthocast.science.genes.building import build_gene_table
+from orthocast.science.genes import GeneTable, animals_of, ortholog_pairs
+from orthocast.science.genes.building import CONFIRMED, build_gene_table
 
-GENES = Kind("genes", GeneTable)
+GENES = Kind("genes", GeneTable, version=2)  # a table of version 1 is one with a single animal
 GENES_PATH = BUNDLED / "genes.orthocast"
 
 
@@ -24,14 +26,19 @@ def import_genes(orthologs: Source, *, synonyms: Sequence[Source] = ()) -> GeneT
     """A table with the orthologs of an MGI or HCOP report, and the names in NCBI gene_info files.
 
     The bundled genes and names are kept where the new files do not contradict them, so MGI's lack
-    of Ensembl ids costs nothing.
+    of Ensembl ids costs nothing. So are the orthologs of an animal that the report lacks.
     """
     assertions, source = read_orthologs(orthologs)
     info = [read_gene_info(file) for file in synonyms]
     bundled = _bundled()
+    kept = [
+        ortholog_pairs(bundled.orthologs, animal).assign(curated=CONFIRMED)
+        for animal in animals_of(bundled.orthologs)
+        if animal not in animals_of(assertions)
+    ]
     earlier_names = bundled.names.melt("name", value_name="entrez")
     return build_gene_table(
-        assertions,
+        pd.concat([assertions, *kept], ignore_index=True),
         source=source,
         genes=[*(genes for genes, _ in info), bundled.genes.assign(ensembl=None)],
         synonyms=[earlier_names, *(aliases for _, aliases in info)],
@@ -40,4 +47,6 @@ def import_genes(orthologs: Source, *, synonyms: Sequence[Source] = ()) -> GeneT
 
 @cache
 def _bundled() -> GeneTable:
-    return GENES.load(GENES_PATH)
+    table = GENES.load(GENES_PATH)
+    table.orthologs["support"] = table.orthologs["mouse_support"]  # `explain` reads it
+    return table

@@ -117,8 +117,8 @@ def test_an_index_of_one_species_is_searched_unless_the_other_is_asked_for(recor
         ({"text": "colitis", "opposite": True}, "OPPOSITE_OF_TEXT"),
         ({"source": result_table("colitis"), "up": "Il6"}, "TWO_PROFILES"),
         ({"text": "colitis", "top": 0}, "BAD_OPTION"),
-        ({"text": "colitis", "target": "rat"}, "BAD_OPTION"),
-        ({"text": "colitis", "species": "rat"}, "BAD_OPTION"),
+        ({"text": "colitis", "target": "dog"}, "BAD_OPTION"),
+        ({"text": "colitis", "species": "dog"}, "BAD_OPTION"),
     ],
 )
 def test_a_query_that_cannot_be_answered_says_why(index, query, reason):

@@ -12,13 +12,24 @@ from orthocast.errors import InputError
 from orthocast.science.arrays import Ints, Mask
 from orthocast.science.dataset import Species
 from orthocast.science.genes.dates import DATE_LIKE, former_symbols
-from orthocast.science.genes.table import OTHER_SPECIES, UNKNOWN, GeneTable, ortholog_positions
+from orthocast.science.genes.species import likeliest_species, species_with_note
+from orthocast.science.genes.table import UNKNOWN, GeneTable, ortholog_positions, require_species
 from orthocast.wording import listing
 
 Identifiers: TypeAlias = "pd.Index[str] | pd.Series[str] | list[str] | tuple[str, ...]"
 
-# An Ensembl id with a version or a symbol attached, 11461.0, or ACTB|11461.
-_DECORATED = r"^(?:.*[|_: ])?(ENS[A-Z]*G\d{11})(?:[.|_: ].*)?$|^(\d+)\.0+$|^[^|]+\|(\d+)$"
+_LOCUS = r"(?:ENS[A-Z]*G\d{11}(?:\.\d+)?|M?STRG\.\d+|XLOC_\d+)"  # Ensembl, StringTie, Cufflinks
+# What a name that the table lacks may have been, tried in turn: a pattern and its replacement.
+_RESPELLINGS = (
+    (r"^(?:.*[|_: ])?(ENS[A-Z]*G\d{11})(?:[.|_: ].*)?$", r"\1"),  # with a version or a symbol
+    (r"^X?(\d+)(?:\.0+)?$|^[^|]+\|(\d+)$", r"\1\2"),  # 11461.0, X11461, ACTB|11461
+    (rf"^(?:{_LOCUS}[|_: ]|[^|]+\.\d+\||\d+\||GENE[^|]+\|)([^|]+)$", r"\1"),  # MSTRG.2|MMP3
+    (rf"^([^|]+)(?:[|_: ]{_LOCUS}|\|\d+)$", r"\1"),  # MMP3|MSTRG.2
+    (r"^(?:GENE|MM10|MM39|GRCM3[89]|HG19|HG38|GRCH38)(?:[-:]|_+)(.+)$", r"\1"),  # GFF, Cell Ranger
+    (r"^X(\d{4}.+)$", r"\1"),  # R's X1700025G04Rik
+    (r"[._]", "-"),  # R's H2.Aa
+)
+_LENDERS: tuple[Species, ...] = ("human", "mouse")  # whose symbols the other species follow
 
 
 @dataclass(frozen=True)
@@ -40,16 +51,22 @@ def lookup(ids: Identifiers, table: GeneTable, species: Species) -> Ints:
     return _identify(keys, _candidates(keys, table), table, species)[0]
 
 
+def identify_species(ids: Identifiers, table: GeneTable) -> Species:
+    """The species that the identifiers fit best. Unlike `resolve`, it refuses nothing."""
+    return likeliest_species(_known(_candidates(_keys(ids), table)))
+
+
 def resolve(ids: Identifiers, table: GeneTable, *, species: Species | None = None) -> Resolution:
     """Identify the genes of one experiment. Its species is detected, or checked if given."""
     index = pd.Index(ids, dtype="str").fillna("")
+    require_species(table.orthologs, species or "human")
     keys = _keys(index)
     candidates = _candidates(keys, table)
-    _require_known_genes(index, candidates)
-    found, species_note = _species(candidates, species)
+    _require_known_genes(index, _known(candidates))
+    found, species_note = species_with_note(_known(candidates), species)
     entrez, repaired, ambiguous = _identify(keys, candidates, table, found)
 
-    positions = pd.Index(table.genes["entrez"]).get_indexer(pd.Index(entrez))
+    positions = table.positions(entrez)
     known = pa.array(table.genes["symbol"]).take(pa.array(positions, mask=positions < 0))
     symbols = pc.coalesce(known, pc.ascii_trim_whitespace(pa.array(index)))
     notes = [species_note]
@@ -82,27 +99,53 @@ def _keys(ids: Identifiers) -> pa.Array:
 
 
 def _candidates(keys: pa.Array, table: GeneTable) -> dict[Species, Ints]:
-    """The gene that each key names in each species."""
-    decorated = ~np.asarray(pc.ascii_is_alnum(keys))
-    if decorated.any():
-        bare = pc.replace_substring_regex(keys.filter(decorated), _DECORATED, r"\1\2\3")
-        keys = pc.replace_with_mask(keys, decorated, bare)
-    # Hashing the keys is several times faster than hashing the table's many more names.
+    """The gene that each key names in each species, as it is written or else respelt."""
+    decorated = ~np.asarray(pc.ascii_is_alnum(keys)) | np.asarray(pc.starts_with(keys, "X"))
+    rows = np.flatnonzero(decorated)
+    written = keys.take(rows)
+    forms, owners = [keys], []
+    for pattern, replacement in _RESPELLINGS:
+        changed = pc.match_substring_regex(written, pattern)
+        forms.append(pc.replace_substring_regex(written.filter(changed), pattern, replacement))
+        owners.append(rows[np.asarray(changed)])
+    named = _named(pa.concat_arrays(forms), table)
+    genes, start = named[:, : len(keys)], len(keys)
+    for rows in owners:
+        missed = ~genes[:, rows].any(axis=0)
+        genes[:, rows[missed]] = named[:, start : start + len(rows)][:, missed]
+        start += len(rows)
+    return dict(zip(table.species, genes, strict=True))
+
+
+def _named(keys: pa.Array, table: GeneTable) -> Ints:
+    """(species, keys): the gene with that very name or Entrez id."""
     distinct = keys.dictionary_encode()
-    hits = pc.index_in(pa.array(table.names["name"]), distinct.dictionary)
-    slots = np.asarray(hits.fill_null(-1))
-    candidates = {}
-    for species in OTHER_SPECIES:
-        entrez = np.full(len(distinct.dictionary) + 1, UNKNOWN)  # misses land in the spare slot
-        entrez[slots] = table.names[species].to_numpy()
-        candidates[species] = entrez[np.asarray(distinct.indices)]
-    return candidates
+    names = distinct.dictionary
+    # Hashing the keys is several times faster than hashing the table's many more names.
+    slots = np.asarray(pc.index_in(pa.array(table.names["name"]), names).fill_null(-1))
+    hits = np.flatnonzero(slots >= 0)
+    genes = np.full((len(table.species), len(names)), UNKNOWN)
+    genes[:, slots[hits]] = [table.names[one].to_numpy()[hits] for one in table.species]
+
+    is_number = pc.and_(pc.ascii_is_decimal(names), pc.less(pc.binary_length(names), 13))
+    entrez = np.asarray(names.filter(is_number).cast(pa.int64()))
+    positions = table.positions(entrez)
+    owners = pa.array(table.genes["species"]).take(pa.array(positions, mask=positions < 0))
+    for of_species, one in zip(genes, table.species, strict=True):
+        is_own = np.asarray(pc.equal(owners, one).fill_null(False))
+        of_species[np.asarray(is_number)] = np.where(is_own, entrez, UNKNOWN)
+    return genes[:, np.asarray(distinct.indices)]
+
+
+def _known(candidates: dict[Species, Ints]) -> dict[Species, Mask]:
+    return {species: entrez != UNKNOWN for species, entrez in candidates.items()}
 
 
 def _identify(
     keys: pa.Array, candidates: dict[Species, Ints], table: GeneTable, species: Species
 ) -> tuple[Ints, Mask, Mask]:
     """Entrez ids, the rows repaired from dates, and the dates that could be several genes."""
+    require_species(table.orthologs, species)
     entrez = candidates[species].copy()
     unknown = np.flatnonzero(entrez == UNKNOWN)
     repaired, ambiguous = np.zeros((2, len(keys)), bool)
@@ -116,42 +159,25 @@ def _identify(
         repaired, ambiguous = choices == 1, choices > 1
         entrez[repaired] = genes[repaired[rows]]
 
-    # Renaming moves mouse symbols towards human ones, so a symbol that only the other species has
+    # Renaming moves symbols towards the human ones, so a symbol that only another species has
     # stands for its ortholog, unless that gene is already here under its own name.
-    other = OTHER_SPECIES[species]
-    partner = ortholog_positions(table.orthologs, candidates[other][unknown], other)
-    rows, partner = unknown[partner >= 0], partner[partner >= 0]
-    genes = table.orthologs[f"{species}_entrez"].to_numpy()[partner]
-    symbols = _keys(table.orthologs[f"{other}_symbol"].iloc[partner])
-    borrowed = np.asarray(pc.equal(keys.take(rows), symbols)) & ~pd.Index(genes).isin(entrez)
-    entrez[rows[borrowed]] = genes[borrowed]
+    for lender in (one for one in _LENDERS if one != species and one in candidates):
+        unknown = np.flatnonzero(entrez == UNKNOWN)
+        partner = ortholog_positions(table.orthologs, candidates[lender][unknown], lender)
+        rows, partner = unknown[partner >= 0], partner[partner >= 0]
+        genes = table.orthologs[f"{species}_entrez"].to_numpy()[partner]
+        symbols = _keys(table.orthologs[f"{lender}_symbol"].iloc[partner])
+        borrowed = np.asarray(pc.equal(keys.take(rows), symbols)) & ~pd.Index(genes).isin(entrez)
+        entrez[rows[borrowed]] = genes[borrowed]
     return entrez, repaired, ambiguous
 
 
-def _require_known_genes(ids: "pd.Index[str]", candidates: dict[Species, Ints]) -> None:
-    known = (candidates["mouse"] != UNKNOWN) | (candidates["human"] != UNKNOWN)
+def _require_known_genes(ids: "pd.Index[str]", by_species: dict[Species, Mask]) -> None:
+    known = np.any(list(by_species.values()), axis=0)
     if known.sum() <= min(len(ids) // 10, 1000):
         raise InputError(
             "UNKNOWN_GENES",
-            f"Only {known.sum():,} of {len(ids):,} identifiers are known mouse or human genes "
-            f"(not {listing(ids[~known][:3])}); use symbols, Entrez or Ensembl gene ids, "
-            "or map probes with --platform.",
+            f"Only {known.sum():,} of {len(ids):,} identifiers are known genes of "
+            f"{listing(list(by_species))} (not {listing(ids[~known][:3])}); use symbols, Entrez or "
+            "Ensembl gene ids, or map probes with `platform`.",
         )
-
-
-def _species(candidates: dict[Species, Ints], given: Species | None) -> tuple[Species, str]:
-    """Letter case proves nothing, so only ids that exist in one species alone have a vote."""
-    known = {species: entrez != UNKNOWN for species, entrez in candidates.items()}
-    votes = {one: int((known[one] & ~known[other]).sum()) for one, other in OTHER_SPECIES.items()}
-    species = given or max(votes, key=lambda one: votes[one])
-    other = OTHER_SPECIES[species]
-    evidence = (
-        f"{votes[other]:,} identifiers exist only in {other}, {votes[species]:,} only in {species}"
-    )
-    if votes[other] > max(2 * votes[species], 0.01 * known[other].sum(), 2):
-        raise InputError("WRONG_SPECIES", f"This is {other} data, not {species}: {evidence}.")
-    if given:
-        return species, f"Species: {species}."
-    if votes[species] == votes[other]:
-        return species, f"Species: assumed {species}, as the identifiers fit both; see --species."
-    return species, f"Species: {species}, detected from the gene identifiers."

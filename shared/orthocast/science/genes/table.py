@@ -1,44 +1,79 @@
-"""The gene table: mouse and human genes, their names and their one-to-one orthologs."""
+"""The gene table: the genes of each species, their names, and their one-to-one human orthologs."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from orthocast.errors import PreconditionError
 from orthocast.provenance import Provenance
 from orthocast.science.arrays import Ints
-from orthocast.science.dataset import Species
+from orthocast.science.dataset import ANIMALS, SPECIES, Animal, Species
+from orthocast.wording import listing
 
 UNKNOWN = 0  # stands for "no gene" in arrays of Entrez ids
-OTHER_SPECIES: dict[Species, Species] = {"mouse": "human", "human": "mouse"}
-ORTHOLOG_COLUMNS = ["mouse_entrez", "mouse_symbol", "human_entrez", "human_symbol", "support"]
-_COLUMNS = [["entrez", "species", "symbol"], ["name", "mouse", "human"], ORTHOLOG_COLUMNS]
+OTHER_SPECIES: dict[Species, Species] = {**dict.fromkeys(ANIMALS, "human"), "human": "mouse"}
 
 
 @dataclass(frozen=True)
 class GeneTable:
-    # `entrez species symbol`, a row per gene. Entrez ids are unique across species.
+    # `entrez species symbol`, a row per gene, by Entrez id. Those are unique across species.
     genes: pd.DataFrame
-    # `name mouse human`: a symbol or id in upper case, and the gene it names in each species.
+    # `name`, a symbol or Ensembl id in upper case, then the gene that it names in each species.
     names: pd.DataFrame
-    # `mouse_entrez mouse_symbol human_entrez human_symbol support`; `support` counts the
-    # databases that assert the pair.
+    # A row per human gene with an ortholog: `human_entrez human_symbol`, and `entrez symbol
+    # support` after each animal's name. An animal without one has UNKNOWN, "" and 0 there.
     orthologs: pd.DataFrame
     provenance: Provenance
 
     def __post_init__(self) -> None:
-        if [list(self.genes), list(self.names), list(self.orthologs)] != _COLUMNS:
+        paired = {f"{one}_{column}" for one in self.species for column in ("entrez", "symbol")}
+        if (
+            list(self.genes) != ["entrez", "species", "symbol"]
+            or list(self.names) != ["name", *self.species]
+            or not paired <= {*self.orthologs}
+        ):
             raise ValueError("the gene table has the wrong columns")
+
+    @property
+    def species(self) -> tuple[Species, ...]:
+        return (*animals_of(self.orthologs), "human")
 
     @property
     def version(self) -> str:
         return self.provenance.ortholog_version
 
+    def positions(self, entrez: Ints) -> Ints:
+        """The row of `genes` that holds each Entrez id, or -1."""
+        known = self.genes["entrez"].to_numpy()
+        rows = np.searchsorted(known, entrez).clip(max=len(known) - 1)
+        return np.where(known[rows] == entrez, rows, -1)
+
     def describe(self) -> str:
+        pairs = [
+            f"{len(ortholog_pairs(self.orthologs, animal)):,} {animal}"
+            for animal in animals_of(self.orthologs)
+        ]
         return (
-            f"Gene table {self.version}: {len(self.orthologs):,} orthologs among "
+            f"Gene table {self.version}: {listing(pairs)} orthologs among "
             f"{len(self.genes):,} genes, which have {len(self.names):,} names."
         )
+
+
+def animals_of(orthologs: pd.DataFrame) -> tuple[Animal, ...]:
+    return tuple(animal for animal in ANIMALS if f"{animal}_entrez" in orthologs)
+
+
+def ortholog_pairs(orthologs: pd.DataFrame, animal: Animal) -> pd.DataFrame:
+    """The rows in which `animal` has a gene, with their labels.
+
+    The columns are its `entrez symbol`, the human ones, and `support`, which counts the databases
+    that assert the pair.
+    """
+    pairs = orthologs[_entrez(orthologs, animal) != UNKNOWN]
+    sides = [f"{one}_{column}" for one in (animal, "human") for column in ("entrez", "symbol")]
+    support = f"{animal}_support" if f"{animal}_support" in pairs else "support"  # as 0.1.0 had it
+    return pairs[sides].assign(support=pairs[support])
 
 
 def ortholog_positions(
@@ -46,5 +81,22 @@ def ortholog_positions(
 ) -> Ints:
     """The row of `orthologs` that holds each Entrez id, or -1."""
     ids = pd.Series(entrez).to_numpy(np.int64, na_value=UNKNOWN)
-    positions: Ints = pd.Index(orthologs[f"{species}_entrez"]).get_indexer(pd.Index(ids))
+    paired = _entrez(orthologs, species)
+    rows = np.flatnonzero(paired != UNKNOWN)
+    positions: Ints = np.append(rows, -1)[pd.Index(paired[rows]).get_indexer(pd.Index(ids))]
     return positions
+
+
+def require_species(orthologs: pd.DataFrame, species: Species) -> None:
+    if f"{species}_entrez" not in orthologs:
+        known = [one for one in SPECIES if f"{one}_entrez" in orthologs]
+        raise PreconditionError(
+            "SPECIES_NOT_COVERED",
+            f"This is {species} data, but the model or gene table has only {listing(known)} "
+            "genes; build it again with the bundled gene table.",
+        )
+
+
+def _entrez(orthologs: pd.DataFrame, species: Species) -> Ints:
+    require_species(orthologs, species)
+    return orthologs[f"{species}_entrez"].to_numpy()
