@@ -111,7 +111,9 @@ def main(package: Path, profiles: Path) -> None:
     cpm = pd.read_csv(profiles, sep="\t", index_col=0).reindex(genes.index).set_axis(genes)
     listed = cells.groupby(["entrez", "name"]).size().unstack().reindex(genes).notna()
     signatures = listed.join(profile_signatures(cpm))
-    housekeeping = cpm.median(axis=1) > HOUSEKEEPING_CPM
+    # A true marker can be so abundant that it leaks into every group's droplets.
+    usual = cpm.median(axis=1)
+    housekeeping = (usual > HOUSEKEEPING_CPM) & (cpm.max(axis=1) < 30 * usual)
     tissues = sorted(
         {tissue for cell in CELL_TYPES.values() for tissue in cell.get("tissues", [""])}
     )

@@ -10,6 +10,7 @@ from orthocast.science.pathways.enrichment import GAINED, enrich
 from orthocast.science.pathways.sets import MAX_GENES, MIN_GENES, Pathways
 from orthocast.science.translate.prediction import Prediction
 from orthocast.usecases.genesets import DEFAULT_COLLECTION, GeneSets, open_pathways
+from orthocast.usecases.markers import ANY_TISSUE, tissue_markers
 
 _NO_SIGNAL = "The experiment shows no signal, so no set is marked."
 _NO_TEST = WarningNote(
@@ -35,6 +36,27 @@ def enrich_prediction(
         f"Tested {len(table):,} of {len(offered.names):,} gene sets: those with {MIN_GENES} to "
         f"{MAX_GENES} measured genes.",
     )
+    return table
+
+
+def enrich_cell_types(
+    prediction: Prediction, effects: Effects, *, tissue: str | None = None
+) -> pd.DataFrame:
+    """The same test on the markers of the tissue's cell types: the stated one, else the model's."""
+    markers = tissue_markers(tissue or prediction.provenance.parameters["tissue"])
+    table = _tested(effects, prediction, markers.on(prediction.table))
+    notes, tissue = table.attrs["notes"], markers.sets["tissue"].iloc[0]
+    table = table.drop(columns=table.filter(like="putative").columns)
+    table = table.rename(columns={"pathway": "cell_type"})
+    scope = (
+        "immune, vascular and stromal cell types; no others are known for this tissue"
+        if tissue == ANY_TISSUE
+        else f"cell types of the {tissue}"
+    )
+    table.attrs["notes"] = [
+        f"Tested {len(table)} {scope}. Markers rise as cells grow in number or in activity.",
+        *notes,
+    ]
     return table
 
 

@@ -13,7 +13,7 @@ from orthocast.artifacts.archive import Kind
 from orthocast.formats.genesets import read_gmt
 from orthocast.formats.tables import Source
 from orthocast.science.arrays import Ints
-from orthocast.science.genes import lookup, ortholog_positions
+from orthocast.science.genes import animals_of, lookup, ortholog_positions
 from orthocast.science.pathways.sets import Pathways, gather_sets
 from orthocast.usecases.genes import gene_table
 
@@ -79,6 +79,6 @@ def locate_genes(names: Sequence[str], orthologs: pd.DataFrame) -> Ints:
     table = gene_table()
     located = (
         ortholog_positions(orthologs, lookup(ids, table, species), species)
-        for species in ("human", "mouse")
+        for species in ("human", *animals_of(orthologs))
     )
     return max(located, key=lambda rows: np.count_nonzero(rows >= 0))[codes]
