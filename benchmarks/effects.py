@@ -16,7 +16,7 @@ from benchmarks.measure import best_seconds, peak_megabytes, print_header, print
 from orthocast.science.arrays import Floats
 from orthocast.science.dataset import Contrast, Dataset
 from orthocast.science.effects import normalisation
-from orthocast.science.effects.contrast import build_design
+from orthocast.science.effects.design import two_group_design
 from orthocast.science.effects.moderated import moderated_t
 from orthocast.science.effects.significance import p_to_q
 from orthocast.usecases.effects import measure_effects
@@ -62,13 +62,13 @@ def as_dataset(values: Floats) -> Dataset:
 
 def statistics_only(values: Floats, scale: str) -> None:
     group = ("",) * (len(values) // 2)
-    design, _ = build_design(Contrast(group, group))
+    design, _ = two_group_design(Contrast(group, group))
     libraries = None
     if scale == "counts":
         values = values.compress(normalisation.well_counted(values, len(group)), axis=1)
         libraries = normalisation.effective_libraries(values)
         normalisation.to_log_cpm(values, libraries)
-    p_to_q(moderated_t(values, design, libraries).pvalue)
+    p_to_q(moderated_t(values, design, libraries)[0].pvalue)
 
 
 def peer_seconds(values: Floats, scale: str, repeats: int) -> float:

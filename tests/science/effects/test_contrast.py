@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from orthocast.errors import InputError
-from orthocast.science.effects.contrast import build_design, choose_contrast
+from orthocast.science.effects.contrast import choose_contrast
+from orthocast.science.effects.design import two_group_design
 
 NAMES = [*"abcdef"]
 
@@ -23,4 +24,9 @@ def test_levels_that_differ_only_in_case_can_be_compared():
 
 def test_na_in_a_covariate_is_a_missing_value():
     with pytest.raises(InputError, match="weight is empty for b"):
-        build_design(contrast("x x x y y y", "x", "y", weight="20.1 NA 22.4 19.8 21.5 23.0"))
+        two_group_design(contrast("x x x y y y", "x", "y", weight="20.1 NA 22.4 19.8 21.5 23.0"))
+
+
+def test_a_word_among_a_covariates_numbers_is_named():
+    with pytest.raises(InputError, match="weight of b is '#DIV/0!'"):
+        two_group_design(contrast("x x x y y y", "x", "y", weight="20.1 #DIV/0! 22 19.8 21.5 23"))

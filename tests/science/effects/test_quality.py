@@ -1,8 +1,12 @@
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from orthocast.usecases.effects import measure_effects
+from orthocast.notes import warnings_in
+from orthocast.usecases.effects import measure_effects, open_dataset
 from tests.experiments import count_matrix, log_matrix
 
 
@@ -10,10 +14,39 @@ def flags(effects):
     return effects.quality.query("flag != ''").set_index("sample")["flag"].to_dict()
 
 
+def codes(effects):
+    return [warning["code"] for warning in warnings_in(effects.notes)]
+
+
 @pytest.mark.parametrize("size", [3, 10])
-@pytest.mark.parametrize("shift", [0, 2])
-def test_sound_samples_are_not_flagged(size, shift):
-    assert flags(measure_effects(count_matrix(size, size, shift=shift))) == {}
+def test_sound_groups_are_said_to_separate(size):
+    effects = measure_effects(count_matrix(size, size))
+    assert (flags(effects), codes(effects)) == ({}, [])
+    assert any(note.startswith("The groups separate:") for note in effects.notes)
+
+
+def test_groups_that_do_not_differ_are_said_not_to_separate():
+    effects = measure_effects(count_matrix(10, 10, shift=0))
+    assert codes(effects) == ["GROUPS_NOT_SEPARATED"]
+    nearer = effects.quality.query("distance_other < distance_own")["sample"]
+    assert flags(effects) == dict.fromkeys(nearer, "nearer")
+    assert ", ".join(nearer) in warnings_in(effects.notes)[0]["message"]
+
+
+def test_a_mild_case_is_named_but_not_called_swapped():
+    matrix = log_matrix(6, 6)
+    matrix["d_1"] = log_matrix(6, 6, shift=0.8)["d_1"]
+    effects = measure_effects(matrix)
+    assert (flags(effects), codes(effects)) == ({"d_1": "nearer"}, ["NEARER_OTHER_GROUP"])
+
+
+def test_every_swap_in_a_real_colitis_study_is_named(data):
+    dataset = open_dataset(data / "studies" / "mouse_ibd_GSE131032_dss_d7_8.tsv.gz")
+    sound = measure_effects(dataset)
+    assert codes(sound) == []
+    for case, control in product(sound.contrast.case, sound.contrast.control):
+        swapped = dataset.values.rename(columns={case: control, control: case})
+        assert {case, control} <= {*flags(measure_effects(replace(dataset, values=swapped)))}
 
 
 @pytest.mark.parametrize("size", [3, 10])
@@ -43,6 +76,12 @@ def test_coordinates_and_distances_equal_their_definitions():
     profiles = (matrix.T - matrix.mean(axis=1)).to_numpy()
     left, sizes, _ = np.linalg.svd(profiles, full_matrices=False)
     np.testing.assert_allclose(quality[["pc1", "pc2"]].abs(), np.abs(left * sizes)[:, :2])
-    squares = np.square(profiles - profiles[0]).mean(axis=1)
-    expected = np.sqrt([squares[1:4].mean(), squares[4:].mean()])
+    rest, others = profiles[1:4], profiles[4:]
+    squares = 4 * (profiles[:4].var(axis=0) + others.var(axis=0))
+    spread = (3 * rest.var(axis=0) + 4 * others.var(axis=0) + np.median(squares)) / 11
+    telling = np.argsort(np.square(rest.mean(axis=0) - others.mean(axis=0)) / spread)[-50:]
+    expected = [
+        np.sqrt((np.square(profiles[0] - group.mean(axis=0)) / spread)[telling].mean())
+        for group in (rest, others)
+    ]
     np.testing.assert_allclose(quality[["distance_own", "distance_other"]].iloc[0], expected)

@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError
-from orthocast.science.arrays import Floats
 from orthocast.science.dataset import Contrast
-from orthocast.science.effects.linear import Design, fit
 from orthocast.wording import listing
 
 MIN_SAMPLES = 3
@@ -93,43 +91,3 @@ def _having(
             )
         chosen |= matches
     return tuple(labels.index[chosen])
-
-
-def build_design(contrast: Contrast) -> tuple[Design, list[str]]:
-    """The design for the cases followed by the controls, and how each covariate was read."""
-    is_case = np.repeat([True, False], [len(contrast.case), len(contrast.control)])
-    factors, adjustments, readings = [np.zeros(len(is_case), np.intp)], [], []
-    for name, text in contrast.covariates.items():
-        if text.isna().any():
-            raise InputError(
-                "MISSING_COVARIATE", f"{name} is empty for {listing(text.index[text.isna()])}."
-            )
-        numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce").to_numpy(float)
-        codes, levels = text.factorize()
-        if _is_measurement(numbers):
-            adjustments.append((numbers - numbers.mean()) / numbers.std())
-            readings.append(f"{name} (a number)")
-        else:
-            factors.append(codes)
-            readings.append(f"{name} ({len(levels)} levels)")
-    *others, strata = sorted(factors, key=np.max)
-    adjustments += [codes == level for codes in others for level in range(1, codes.max() + 1)]
-    design = Design(is_case, strata, np.array(adjustments, float).reshape(-1, len(is_case)).T)
-
-    trial = fit(design, np.zeros((len(is_case), 1)))
-    if np.isnan(trial.unscaled_variance[0]) or trial.freedom[0] < 1:
-        raise InputError(
-            "CONFOUNDED_DESIGN",
-            f"The groups are confounded with {listing(readings)}: adjusting leaves nothing to "
-            "compare. Drop a covariate.",
-        )
-    return design, readings
-
-
-def _is_measurement(numbers: Floats) -> bool:
-    """Numbers such as ages, as opposed to the whole numbers that label batches or pairs."""
-    if not np.isfinite(numbers).all():
-        return False
-    values, repeats = np.unique(numbers, return_counts=True)
-    labels = (values == np.rint(values)).all() and 2 * np.count_nonzero(repeats > 1) >= len(values)
-    return len(values) > 2 and not labels

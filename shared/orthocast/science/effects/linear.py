@@ -1,38 +1,40 @@
-"""One weighted linear model per gene, fitted for many genes at once."""
+"""One weighted linear model per gene, fitted for many genes and contrasts at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from orthocast.science.arrays import Floats, Ints, Mask
+from orthocast.science.arrays import Floats, Ints
 
 NEGLIGIBLE = 1e-10  # the share of a column's squared length below which nothing of it is left
 
 
 @dataclass(frozen=True)
 class Design:
-    """expression = a mean per stratum + `adjustments` · γ + `is_case` · β.
+    """expression = a mean per stratum + `columns` · γ. The parameters are those means, then γ.
 
-    The strata are the levels of the covariate that has most, such as the donor. Removing their
-    means costs the same for any number of levels, which a column per level would not.
+    The strata are the levels of the factor that has most, such as the donor. Removing their means
+    costs the same for any number of levels, which a column per level would not.
     """
 
-    is_case: Mask  # (samples,)
     strata: Ints  # (samples,) counted from zero
-    adjustments: Floats  # (samples, columns)
+    columns: Floats  # (samples, columns)
+    groups: Ints  # (samples,) counted from zero
+    offsets: Floats  # (groups, parameters): each group's mean less the first's
+    contrasts: Floats  # (contrasts, parameters): what is tested
 
 
 class Fit(NamedTuple):
-    coefficient: Floats  # (genes,) β, the log fold change
-    unscaled_variance: Floats  # (genes,) var(β) / σ², NaN where β cannot be estimated
+    coefficient: Floats  # (contrasts, genes) β, the log fold change
+    unscaled_variance: Floats  # (contrasts, genes) var(β) / σ², NaN where β cannot be estimated
     variance: Floats  # (genes,) σ²
     freedom: Floats  # (genes,) residual degrees of freedom
     residuals: Floats  # (samples, genes)
 
 
 def fit(design: Design, values: Floats, weights: Floats | None = None) -> Fit:
-    """Least squares on (samples, genes) by Gram-Schmidt, with the case column last.
+    """Least squares on (samples, genes) by Gram-Schmidt. The contrasts are exact for any weights.
 
     A missing value has weight zero. Without weights all genes share one column of ones, so the
     design is orthogonalised only once.
@@ -46,32 +48,53 @@ def fit(design: Design, values: Floats, weights: Floats | None = None) -> Fit:
         freedom -= missing.sum(axis=0)
 
     members = (design.strata == np.arange(design.strata.max() + 1)[:, None]).astype(float)
+    on_strata, on_columns = np.hsplit(design.contrasts, [len(members)])
     stratum_weight = members @ weights
-    freedom -= np.count_nonzero(stratum_weight, axis=0)
-    stratum_weight[stratum_weight == 0] = np.inf
+    empty = stratum_weight == 0
+    freedom -= len(members) - empty.sum(axis=0)
+    stratum_weight[empty] = np.inf
+    unscaled = np.square(on_strata) @ (1 / stratum_weight)
+    unknown = np.abs(on_strata) @ empty > 0
 
-    def centred(column: Floats) -> Floats:
+    def centred(column: Floats) -> tuple[Floats, Floats]:
+        """Without its strata's means, and the contrasts of those."""
         means: Floats = members @ (weights * column) / stratum_weight
-        return column - (means if len(members) == 1 else means[design.strata])
+        return column - means[design.strata], on_strata @ means
 
-    residuals = centred(values)
-    basis: list[tuple[Floats, Floats]] = []
-    for raw in (*design.adjustments.T, design.is_case.astype(float)):
-        column = centred(raw[:, None])
-        for earlier, projector in basis:
-            column -= earlier * _dot(projector, column)
+    residuals, coefficient = centred(values)
+    # `loading` is what a unit of an orthogonalised column adds to each contrast.
+    basis: list[tuple[Floats, Floats, Floats]] = []
+    for raw, direct in zip(design.columns.T, on_columns.T, strict=True):
+        column, absorbed = centred(raw[:, None])
+        loading = direct[:, None] - absorbed
+        for earlier, projector, earlier_loading in basis:
+            overlap = _dot(projector, column)
+            column -= earlier * overlap
+            loading -= earlier_loading * overlap
         weighted = weights * column
         length = _dot(weighted, column)
         independent = length > NEGLIGIBLE * (raw**2 @ weights)
-        weighted /= np.where(independent, length, np.inf)
-        basis.append((column, weighted))
-        coefficient = _dot(weighted, residuals)
-        residuals -= column * coefficient
+        length[~independent] = np.inf
+        weighted /= length
+        basis.append((column, weighted, loading))
+        slope = _dot(weighted, residuals)
+        residuals -= column * slope
+        coefficient += loading * slope
+        unscaled += loading**2 / length
+        unknown |= ~independent & (loading**2 > NEGLIGIBLE)
         freedom -= independent
 
-    unscaled = np.broadcast_to(1 / np.where(independent, length, np.nan), genes)
+    unscaled = np.broadcast_to(np.where(unknown, np.nan, unscaled), coefficient.shape)
     variance = _dot(weights * residuals, residuals) / np.where(freedom > 0, freedom, np.nan)
     return Fit(coefficient, unscaled, variance, freedom, residuals)
+
+
+def without_covariates(values: Floats, design: Design) -> Floats:
+    """(samples, genes), centred, with the groups' differences kept. A gap gets its group's mean."""
+    model = fit(replace(design, contrasts=design.offsets), values)
+    means = model.coefficient[design.groups]
+    adjusted: Floats = np.where(np.isnan(values), 0, model.residuals) + means - means.mean(axis=0)
+    return adjusted
 
 
 def _dot(left: Floats, right: Floats) -> Floats:

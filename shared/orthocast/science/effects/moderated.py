@@ -13,22 +13,31 @@ from orthocast.science.effects.significance import Comparison
 from orthocast.science.effects.special import polygamma, student_tails
 
 
-def moderated_t(values: Floats, design: Design, libraries: Floats | None = None) -> Comparison:
-    """Test (samples, genes) log2 values, which are log2 CPM if `libraries` are given.
+def moderated_t(
+    values: Floats, design: Design, libraries: Floats | None = None
+) -> list[Comparison]:
+    """Test each contrast in (samples, genes) log2 values, which are log2 CPM given `libraries`.
 
     t = β / √(v · s²), where s² = (d₀s₀² + dσ²) / (d₀ + d) shrinks each gene's variance σ² towards
     a prior that is estimated from all genes.
     """
     weigh = (lambda block: None) if libraries is None else _voom(values, design, libraries)
-    log2fc, unscaled, variance, freedom = by_gene_blocks(
-        lambda block: fit(design, block, weigh(block))[:4], values
-    )
+
+    def summarise(block: Floats) -> list[Floats]:
+        model = fit(design, block, weigh(block))
+        return [model.variance, model.freedom, *model.coefficient, *model.unscaled_variance]
+
+    summary = by_gene_blocks(summarise, values)
+    (variance, freedom), (log2fc, unscaled) = summary[:2], np.split(summary[2:], 2)
     known = _with_variance(variance)
     prior, prior_freedom = _variance_prior(variance[known], freedom[known])
     posterior = prior + freedom / (freedom + prior_freedom) * (np.nan_to_num(variance) - prior)
     statistic = log2fc / np.sqrt(unscaled * posterior)
     pooled_freedom = np.minimum(freedom + prior_freedom, freedom.sum())
-    return Comparison(log2fc, statistic, student_tails(statistic, pooled_freedom))
+    return [
+        Comparison(change, t, student_tails(t, pooled_freedom))
+        for change, t in zip(log2fc, statistic, strict=True)
+    ]
 
 
 def _voom(log_cpm: Floats, design: Design, libraries: Floats) -> Callable[[Floats], Floats]:

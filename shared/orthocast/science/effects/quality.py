@@ -3,35 +3,39 @@
 import numpy as np
 import pandas as pd
 
+from orthocast.notes import WarningNote
 from orthocast.science.arrays import Floats, Mask
 from orthocast.science.dataset import Contrast
 from orthocast.science.effects.blocks import by_gene_blocks
-from orthocast.science.effects.linear import Design, fit
+from orthocast.science.effects.linear import Design, without_covariates
 from orthocast.wording import listing
 
 GENES_COMPARED = 500
+CANDIDATE_GENES = 2000
+TELLING_GENES = 50
 OUTLIER_RATIO = 2
-SEPARATED_RATIO = 1.3
+TRADED_RATIO = 1.3
+DEEP_RATIO = 2.5
 MOST_SWAPPED = 20
+MOST_NAMED = 50
 
 
 def sample_quality(values: Floats, contrast: Contrast, design: Design) -> pd.DataFrame:
     """`sample group distance_own distance_other pc1 pc2 flag` from (samples, genes) log2 values.
 
-    A distance is the root mean square difference from the samples of a group, over the most
-    variable genes, once the covariates' effects are removed. `flag` is outlier, swapped or empty.
+    The distances are those of `group_distances`, once the covariates' effects are removed and any
+    swap is undone. `flag` is outlier, swapped, nearer (to the other group) or empty.
     """
-    [variance] = by_gene_blocks(lambda block: [block.var(axis=0)], values)
-    if np.isnan(variance).mean() > 0.5:  # too few genes are complete to keep to those
-        [variance] = by_gene_blocks(lambda block: [np.nanvar(block, axis=0)], values)
-    is_case = design.is_case
-    by_variance = np.argsort(-variance)
-    profiles = _adjusted(values[:, np.sort(by_variance[:GENES_COMPARED])], design)
-    own, other = _distances(profiles, is_case)
-    # Damage to a sample shows best in ordinary genes, where biology does not drown it.
-    ordinary = _adjusted(values[:, by_variance[:: -(-len(variance) // GENES_COMPARED)]], design)
-    outlier = _outliers(profiles, is_case) | _outliers(ordinary, is_case)
-    swapped = _swapped(profiles, is_case)
+    is_case = design.groups == 0
+    variable, ordinary = comparable_genes(values, design)
+    swapped, (own, other) = _swapped(variable, is_case, group_distances(variable, is_case))
+    profiles = variable[:, :GENES_COMPARED]
+    findings = {
+        # Damage to a sample shows best in ordinary genes, where biology does not drown it.
+        "outlier": _outliers(profiles, is_case) | _outliers(ordinary, is_case),
+        "swapped": swapped,
+        "nearer": other < own,
+    }
     pc1, pc2 = _principal_components(profiles)
     return pd.DataFrame(
         {
@@ -41,30 +45,75 @@ def sample_quality(values: Floats, contrast: Contrast, design: Design) -> pd.Dat
             "distance_other": other,
             "pc1": pc1,
             "pc2": pc2,
-            "flag": np.select([outlier, swapped], ["outlier", "swapped"], ""),
+            "flag": np.select(list(findings.values()), list(findings), ""),
         }
     )
 
 
-def quality_notes(quality: pd.DataFrame) -> list[str]:
-    findings = {
-        "outlier": "Outliers, far from both groups",
-        "swapped": "Probably swapped, being closer to the other group than to their own",
-    }
-    flags = quality["flag"].to_numpy()
-    return [
-        f"{finding}: {listing(quality['sample'][flags == flag])}."
-        for flag, finding in findings.items()
-        if flag in flags
-    ]
+def comparable_genes(values: Floats, design: Design) -> tuple[Floats, Floats]:
+    """Without the covariates' effects: the most variable genes in order, and ordinary ones."""
+    [variance] = by_gene_blocks(lambda block: [block.var(axis=0)], values)
+    if np.isnan(variance).mean() > 0.5:  # too few genes are complete to keep to those
+        [variance] = by_gene_blocks(lambda block: [np.nanvar(block, axis=0)], values)
+    by_variance = np.argsort(-variance)
+    ordinary = by_variance[:: -(-len(variance) // GENES_COMPARED)]
+    adjusted = without_covariates(values[:, np.r_[by_variance[:CANDIDATE_GENES], ordinary]], design)
+    return adjusted[:, : -len(ordinary)], adjusted[:, -len(ordinary) :]
 
 
-def _adjusted(values: Floats, design: Design) -> Floats:
-    """Centred on each gene and rid of the covariates' effects, with the groups' difference kept."""
-    model = fit(design, values)
-    difference = np.outer(design.is_case - design.is_case.mean(), model.coefficient)
-    adjusted: Floats = np.where(np.isnan(values), 0, model.residuals) + difference
-    return adjusted
+def group_distances(profiles: Floats, is_case: Mask) -> Floats:
+    """(2, samples): from the centre of the sample's own group, and from that of the other.
+
+    Each is a root mean square, in standard deviations, over the genes that best tell the groups
+    apart. The sample itself has no say in the centres, the deviations or the genes.
+    """
+    group = is_case.astype(np.intp)
+    centres = np.array([profiles[~is_case].mean(axis=0), profiles[is_case].mean(axis=0)])
+    size = np.bincount(group)[group, None]
+    residuals = profiles - centres[group]
+    own, other = residuals * (size / (size - 1)), profiles - centres[1 - group]
+    squares = np.square(residuals).sum(axis=0)
+    spread = (squares - residuals * own + max(np.median(squares), 1e-12)) / (2 * len(group) - 5)
+    count = min(TELLING_GENES, profiles.shape[1])
+    telling = np.argpartition(np.square(own - other) / spread, -count, axis=1)[:, -count:]
+    own, other, spread = (np.take_along_axis(each, telling, 1) for each in (own, other, spread))
+    distances: Floats = np.sqrt((np.square([own, other]) / spread).mean(axis=2))
+    return distances
+
+
+def separation(quality: pd.DataFrame) -> str:
+    """Whether the groups separate. It is a warning that names each sample nearer the other."""
+    nearer = quality["distance_other"].to_numpy() < quality["distance_own"].to_numpy()
+    names = listing(quality["sample"].to_numpy()[nearer], MOST_NAMED)
+    if not nearer.any():
+        return "The groups separate: every sample is nearer its own group than the other."
+    if "swapped" in quality["flag"].to_numpy():
+        return WarningNote(
+            "PROBABLE_SWAP",
+            f"Probably swapped, being nearer the other group than their own: {names}. The groups "
+            "separate only if those change sides.",
+        )
+    if nearer.mean() >= 0.25:
+        return WarningNote(
+            "GROUPS_NOT_SEPARATED",
+            f"The groups do not separate: {nearer.sum():,} of {len(nearer):,} samples are nearer "
+            f"the other group than their own ({names}). They differ little, or labels are wrong.",
+        )
+    return WarningNote(
+        "NEARER_OTHER_GROUP",
+        f"The groups separate, but for samples nearer the other group than their own: {names}. "
+        "They may be mislabelled, or not have responded.",
+    )
+
+
+def quality_notes(quality: pd.DataFrame) -> list[WarningNote]:
+    """Only the warnings."""
+    outliers = quality["sample"].to_numpy()[quality["flag"].to_numpy() == "outlier"]
+    notes = [separation(quality)]
+    if len(outliers):
+        names = listing(outliers, MOST_NAMED)
+        notes.append(WarningNote("OUTLIER_SAMPLE", f"Outliers, far from both groups: {names}."))
+    return [note for note in notes if isinstance(note, WarningNote)]
 
 
 def _outliers(profiles: Floats, is_case: Mask) -> Mask:
@@ -78,24 +127,24 @@ def _outliers(profiles: Floats, is_case: Mask) -> Mask:
     return outliers
 
 
-def _swapped(profiles: Floats, is_case: Mask) -> Mask:
-    """The few samples that, moved across, are ordinary members of two well separated groups.
+def _swapped(profiles: Floats, is_case: Mask, distances: Floats) -> tuple[Mask, Floats]:
+    """The few samples whose moving across separates the groups, and the distances after it.
 
-    A mild case also lies nearer the controls, but between the groups or in groups that overlap.
+    A mild case is nearer the controls too, so a sample must either have traded places with
+    another, or sit deep inside the other group.
     """
-    moved = is_case.copy()
-    own, other = _distances(profiles, moved)
+    moved, (own, other) = is_case.copy(), distances
     for _ in range(min(MOST_SWAPPED, max(2, len(moved) // 6))):
-        worst = np.argmax(own - other)
-        if other[worst] > 0.9 * own[worst] or np.sum(moved == moved[worst]) < 3:
+        worst = np.argmax(own / (own + other + 1e-12))
+        if other[worst] >= own[worst] or np.sum(moved == moved[worst]) < 3:
             break
         moved[worst] ^= True
-        own, other = _distances(profiles, moved)
-    clear = other > SEPARATED_RATIO * own
-    separated = min(clear[moved].mean(), clear[~moved].mean()) > 0.5
-    ordinary = own < OUTLIER_RATIO * _typical(own, moved)
-    swapped: Mask = (moved != is_case) & clear & separated & ordinary
-    return swapped
+        own, other = group_distances(profiles, moved)
+    swapped = moved != is_case
+    ratio = TRADED_RATIO if moved.sum() == is_case.sum() else DEEP_RATIO
+    if (other > own).mean() > 0.9 and (other > ratio * own)[swapped].all():
+        return swapped, np.where(swapped, [other, own], [own, other])
+    return np.zeros_like(swapped), distances
 
 
 def _typical(distance: Floats, is_case: Mask) -> Floats:

@@ -31,7 +31,7 @@ class Effects:
     account: pd.DataFrame
     species: Species
     statistic: Statistic | Literal["table"]
-    has_test: bool = True  # false for a table that came with neither p nor q
+    has_test: bool = True  # false for a table with neither p nor q, and for technical replicates
     # The next three are empty for a result table.
     scale: Scale | None = None
     contrast: Contrast | None = None
