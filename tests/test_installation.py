@@ -39,6 +39,9 @@ def test_an_installed_copy_runs_the_main_job_outside_the_checkout(tmp_path, sour
     assert run(sys.executable, "-c", "import orthocast; print(orthocast.__file__)").startswith(
         str(site)
     )
+    (notice,) = site.glob("orthocast-*/licenses/NOTICE")
+    for bundled in (site / "orthocast" / "bundled").iterdir():
+        assert bundled.name in notice.read_text()
     run(site / "bin" / "orthocast", "demo", "-o", "demo.tsv", "--report", "demo.html")
     assert len(pd.read_table(tmp_path / "demo.tsv")) > 10_000
     assert "simulated" in (tmp_path / "demo.html").read_text()

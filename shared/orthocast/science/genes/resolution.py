@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from orthocast.errors import InputError
+from orthocast.missing import GAPS
 from orthocast.science.arrays import Ints, Mask
 from orthocast.science.dataset import Species
 from orthocast.science.genes.dates import DATE_LIKE, former_symbols
@@ -76,9 +77,8 @@ def resolve(ids: Identifiers, table: GeneTable, *, species: Species | None = Non
         ]
         notes.append(f"Repaired symbols that had become dates: {listing(changes)}.")
     if ambiguous.any():
-        notes.append(
-            f"Dropped dates that could be several genes: {listing(index[ambiguous].unique())}."
-        )
+        dates = listing(index[ambiguous].unique())
+        notes.append(f"Dropped dates that could be several genes: {dates}.")
     return Resolution(
         ids=index,
         species=found,
@@ -86,7 +86,7 @@ def resolve(ids: Identifiers, table: GeneTable, *, species: Species | None = Non
         symbols=pd.Index(symbols.to_pandas()),
         has_ortholog=ortholog_positions(table.orthologs, entrez, found) >= 0,
         unusable={
-            "no gene identifier": np.asarray(pc.is_in(keys, pa.array(["", "-", "---", "NA"]))),
+            "no gene identifier": np.asarray(pc.is_in(keys, pa.array(GAPS))),
             "a date that stands for more than one gene": ambiguous,
         },
         notes=tuple(notes),
