@@ -16,10 +16,10 @@ from pathlib import Path
 import pandas as pd
 import rdata
 
+from orthocast.formats.gene_tables import GENES, GENES_PATH
 from orthocast.formats.orthologs import TAXA, votes
 from orthocast.science.dataset import ANIMALS, Species
 from orthocast.science.genes.building import CONFIRMED, MIN_SUPPORT, build_gene_table
-from orthocast.usecases.genes import GENES, GENES_PATH
 
 LATIN = {"Mus musculus": "mouse", "Rattus norvegicus": "rat"}
 ALLIANCE_VOTES = 6  # more than all other curators together

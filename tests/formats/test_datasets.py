@@ -10,10 +10,12 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from orthocast import limits
 from orthocast.errors import InputError
 from orthocast.formats import parquet, sources
 from orthocast.formats.datasets import read_dataset
 from orthocast.formats.tables import Upload
+from tests.experiments import count_matrix, log_matrix
 
 CLEAN = "gene\tc_1\tc_2\td_1\nActb\t1.5\t2\t3\nIl6\t4\t-5.25\t6\nTnf\t7\t8\t1200.5\n"
 EXPECTED = pd.DataFrame(
@@ -84,6 +86,7 @@ SAVED = {
     "summary rows": CLEAN + "__no_feature\t9\t9\t9\nTotal\t9\t9\t9\n",
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
+    "bzip2 at level 1": bz2.compress(CLEAN.encode(), 1),
     "xlsx": workbook(data=ROWS),
     "xlsx with margins": workbook(
         cover=[["Read me"]], data=[["Title"], [], *([None, *r] for r in ROWS)]
@@ -204,6 +207,65 @@ def test_a_folder_is_a_sample_per_file_in_any_gene_order(tmp_path):
     }
 
 
+@pytest.mark.parametrize("name", ["quant.genes.sf", "abundance.tsv", "counts.txt"])
+def test_samples_in_a_folder_each_are_named_after_it(name, tmp_path):
+    for i, sample in enumerate(["a", "b"]):
+        (tmp_path / sample).mkdir()
+        (tmp_path / sample / name).write_text(f"Name\tTPM\tNumReads\nActb\t.1\t{i}\nIl6\t.1\t8\n")
+        if name != "counts.txt":
+            (tmp_path / sample / "cmd_info.json").write_text("{}")
+            (tmp_path / "multiqc_report.html").write_text("<html>")
+    for source in (tmp_path, sorted(tmp_path.glob(f"*/{name}"))):
+        assert read_dataset(source).values.to_dict("list") == {"a": [0, 8], "b": [1, 8]}
+
+
+@pytest.mark.parametrize(("strand", "count"), [("unstranded", 10), ("forward", 1), ("reverse", 9)])
+def test_stars_strand_is_chosen(strand, count):
+    text = "N_unmapped\t5\t5\t5\nActb\t10\t1\t9\n"
+    files = [upload(text, f"{sample}_ReadsPerGene.out.tab") for sample in "ab"]
+    values = read_dataset(files, columns={"strand": strand}).values
+    assert values.to_dict("list") == {"a": [count], "b": [count]}
+
+
+def test_a_transposed_matrix_is_named_though_a_sample_is_called_like_a_gene():
+    matrix = count_matrix(genes=500).set_axis(["WT1", "WT2", "WT3", "KO1", "KO2", "KO3"], axis=1)
+    with pytest.raises(InputError, match="genes are in the columns"):
+        read(matrix.T.to_csv())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        log_matrix(genes=500).to_csv(float_format="%.4f"),
+        log_matrix(genes=500).to_csv(float_format="%.6g"),
+        log_matrix(genes=500).to_csv(),
+        (count_matrix(genes=500) + 1000).astype(int).to_csv(),
+    ],
+    ids=["fixed decimals", "six digits", "all digits", "counts"],
+)
+def test_text_cut_inside_its_last_number_is_refused_and_whole_text_is_not(text):
+    lines = text.splitlines()
+    for end in range(100, 500, 40):
+        whole = "\n".join(lines[:end])
+        assert len(read(whole).values) == end - 1
+        with pytest.raises(InputError, match="cut off inside its last number"):
+            read(whole[: whole.rindex(",") + 3])
+
+
+def test_a_read_reports_its_memory_block_by_block_and_can_be_stopped(monkeypatch):
+    monkeypatch.setattr(sources, "BLOCK", 2**14)
+    text, sizes = "gene,a,b\n" + "g,1,2\n" * 300_000, []
+
+    def stop_early(size):
+        sizes.append(size)
+        if size > 2_000_000:
+            raise KeyboardInterrupt
+
+    with limits.supervised(stop_early), pytest.raises(KeyboardInterrupt):
+        read(text)
+    assert 2_000_000 < max(sizes) < 8 * 2 * 300_000 / 2
+
+
 def test_a_sample_file_that_stops_short_is_refused():
     with pytest.raises(InputError, match="truncated"):
         read_dataset([upload("A\t1\nB\t2\n", "a"), upload("A\t1\n", "b")])
@@ -288,8 +350,8 @@ def test_entrez_row_names_are_genes_though_annotation_follows(cells, saved):
     pd.testing.assert_frame_equal(read_dataset(saved(frame)).values, BY_ENTREZ)
 
 
-def test_a_file_that_may_be_cut_inside_its_last_number_gets_a_note():
-    assert "no line ending" in read(CLEAN[:-4]).notes[0]
+def test_a_file_too_short_to_tell_whether_it_is_cut_gets_a_warning():
+    assert read(CLEAN[:-4]).notes[0].code == "NO_LINE_ENDING"
     assert read(CLEAN).notes == read(SAVED["CR"]).notes == read(SAVED["gzip"]).notes == ()
 
 

@@ -21,6 +21,7 @@ def annotated(text, samples=("s1", "s2", "s3")):
         "sample,group\ns3,b\ns1,a\ns2,a\n",
         "Study 7\n\n*Group;*library name\na;S1\n\nb; s3\na;s2\n",
         "group\ns1\ta\ns2\ta\ns3\tb\n",
+        "design,s2,s1,s3\nsex,f,m,f\ngroup,a,a,b\n",
         "#SampleID\tgroup\ns1\ta\ns2\ta\ns3\tb\n",
         "bam,group\n/x/s1.sorted.bam,a\n/x/s2.sorted.bam,a\n/x/s3.sorted.bam,b\n",
         "file,group\nq/s1/quant.sf,a\nq/s2/quant.sf,a\nq/s3/quant.sf,b\n",
@@ -54,6 +55,7 @@ def test_samples_that_the_sheet_leaves_out_are_named():
         ("sample,group\nx,a\ny,b\n", "does not match"),
         ("sample,group\ns1,a\ns2,a\ns33,b\n", "lists s33.*the data's s3"),
         ("sample,group\ns1,a\ns1,b\ns2,a\ns3,b\n", "s1 more than once"),
+        ("3 2 1\n# a b\na a b\n", "CLS file"),
         ("left,right\ns1,s2\ns2,s3\ns3,s1\n", "both name the samples"),
     ],
 )

@@ -1,6 +1,7 @@
 """What single cells and headers mean."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from orthocast.missing import MISSING
@@ -27,3 +28,13 @@ def find_header(headers: Iterable[str], name: str) -> int | None:
     if name in headers:
         return headers.index(name)
     return next((i for i, header in enumerate(headers) if key(header) == key(name) != ""), None)
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """Repeated names as R reads them: `t`, `t.1`."""
+    seen = Counter[str]()
+    distinct = []
+    for name in names:
+        distinct.append(f"{name}.{seen[name]}" if name and seen[name] else name)
+        seen[name] += 1
+    return distinct

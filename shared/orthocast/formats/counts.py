@@ -1,8 +1,9 @@
 """A file for each sample, as HTSeq, STAR, featureCounts, salmon, kallisto and RSEM write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,28 +15,34 @@ from orthocast.formats.identifiers import gene_columns
 from orthocast.formats.matrices import check_distinct, read_matrix, sample_columns
 from orthocast.formats.sources import File
 from orthocast.formats.tables import open_grid
+from orthocast.notes import WarningNote
 from orthocast.science.dataset import Dataset
 from orthocast.wording import listing
 
-_COUNT_HEADERS = ("numreads", "estcounts", "expectedcount", "unstranded", "count", "counts")
+_COUNT_HEADERS = ("numreads", "estcounts", "expectedcount", "count", "counts")
+_STRANDS = {"unstranded": "unstranded", "forward": "strandedfirst", "reverse": "strandedsecond"}
 _ENDING = re.compile(
-    r"(?:[._]?ReadsPerGene\.out|\.(?:gz|txt|tsv|csv|tab|xlsx|sf|counts?|htseq|genes|results))+$",
+    r"(?:[._]?ReadsPerGene\.out|(?:^|[._])(?:quant|abundance|genes(?=\.results))"
+    r"|\.(?:gz|txt|tsv|csv|tab|xlsx|sf|counts?|htseq|genes|results))+$",
     re.I,
 )
 
 
-def read_samples(files: Sequence[File], platform: pd.Series | None, gene: str | None) -> Dataset:
+def read_samples(
+    files: Sequence[File], platform: pd.Series | None, columns: Mapping[str, str]
+) -> Dataset:
     """Each file is a column, named after the file. All must list the same genes."""
     limits.SAMPLES.check(len(files))
     first, values = None, np.empty((0, 0))
     used: list[File] = []
-    others = []
+    others, endings = [], list[str]()
     for file in files:
         grid = open_grid(file, Expected(numbers=True))
         if _is_sample_sheet(grid, files):
             others.append(file.name)
             continue
-        sample = read_sample(grid, platform, gene)
+        sample = read_sample(grid, platform, columns)
+        endings += [note for note in grid.notes if isinstance(note, WarningNote)]
         if first is None:
             limits.will_hold(8 * len(sample.values) * len(files))
             first, values = sample, np.empty((len(files), len(sample.values)))
@@ -44,37 +51,63 @@ def read_samples(files: Sequence[File], platform: pd.Series | None, gene: str | 
     if first is None:
         raise InputError("NO_NUMBERS", f"None of {listing(others)} holds a sample's counts.")
     names = [_sample_name(file.name) for file in used]
+    if len(set(names)) < len(names):
+        names = [
+            f.origin.absolute().parent.name if isinstance(f.origin, Path) else _folder(f.name)
+            for f in used
+        ]
     check_distinct("The list of files", names)
     frame = pd.DataFrame(values[: len(used)].T, first.values.index, names, copy=False)
     notes = (f"Files that are not samples: {listing(others)}.",) if others else ()
-    return replace(first, values=frame, notes=first.notes + notes)
+    return replace(first, values=frame, notes=(*first.notes, *notes, *endings[:3]))
 
 
-def read_sample(grid: Grid, platform: pd.Series | None, gene: str | None) -> Dataset:
+def read_sample(
+    grid: Grid, platform: pd.Series | None, chosen: Mapping[str, str], *, may_rank: bool = False
+) -> Dataset:
+    gene, strand = chosen.get("gene"), chosen.get("strand", "unstranded").lower()
     genes = [0] if gene is None and not any(grid.header) else gene_columns(grid, gene)
     columns = sample_columns(grid, genes)
     columns = [i for i in columns if grid.keys[i] in _COUNT_HEADERS] or columns
-    notes = ("Read STAR's unstranded counts.",) if is_star(grid) else ()
-    if len(columns) > 1 and not notes:
+    notes: tuple[str, ...] = ()
+    if is_star(grid):
+        if strand not in _STRANDS:
+            raise InputError("BAD_COLUMNS", f"The strand must be one of {listing(_STRANDS)}.")
+        at = grid.position(_STRANDS[strand]) if any(grid.header) else 1 + [*_STRANDS].index(strand)
+        columns = [at]
+        hint = "; for a stranded library, give `columns=strand=reverse` or `columns=strand=forward`"
+        notes = (f"Read STAR's {strand} counts{'' if 'strand' in chosen else hint}.",)
+    elif "strand" in chosen:
+        raise InputError(
+            "BAD_COLUMNS", f"{grid.name} is not STAR's, so it has no strand to choose."
+        )
+    if len(columns) > 1:
         raise InputError(
             "NOT_ONE_SAMPLE",
-            f"{grid.name} has {len(columns)} columns of numbers. Give one matrix with a header "
-            "row that names its samples, or one file of counts for each sample.",
+            f"{grid.name} has {len(columns)} columns of numbers. Give one matrix or table of "
+            "results with a header row that names its columns, or one file of counts per sample.",
         )
     header = list(grid.header)
     header[columns[0]] = _sample_name(grid.name)
     return replace(
-        read_matrix(replace(grid, header=header), genes, platform, columns[:1]), notes=notes
+        read_matrix(replace(grid, header=header), genes, platform, columns[:1], may_rank=may_rank),
+        notes=notes,
     )
 
 
 def is_star(grid: Grid) -> bool:
-    return bool(grid.preview) and grid.preview[0][0] == "N_unmapped" and not any(grid.header)
+    if any(grid.header):  # as the Genomic Data Commons saves it
+        return set(_STRANDS.values()) <= set(grid.keys)
+    return len(grid.header) == 4 and bool(grid.preview) and grid.preview[0][0] == "N_unmapped"
 
 
 def _sample_name(file_name: str) -> str:
     name = re.split(r"[/\\]", file_name)[-1]
-    return _ENDING.sub("", name) or name or "sample"
+    return _ENDING.sub("", name) or _folder(file_name)
+
+
+def _folder(file_name: str) -> str:
+    return [file_name, *re.split(r"[/\\]", file_name)][-2] or "sample"
 
 
 def _is_sample_sheet(grid: Grid, files: Sequence[File]) -> bool:

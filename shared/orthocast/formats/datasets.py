@@ -2,20 +2,23 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError
-from orthocast.formats.counts import read_sample, read_samples
+from orthocast.formats.cells import numbered
+from orthocast.formats.changes import bound_infinities
+from orthocast.formats.choices import ChoiceError
+from orthocast.formats.counts import is_star, read_sample, read_samples
 from orthocast.formats.gct import is_gct, read_gct
 from orthocast.formats.grid import Expected
-from orthocast.formats.identifiers import gene_columns, refuse_row_numbers
+from orthocast.formats.identifiers import gene_columns, refuse_genes_in_columns, refuse_row_numbers
 from orthocast.formats.matrices import read_matrix
 from orthocast.formats.platforms import read_platform
-from orthocast.formats.results import ROLES, read_results, result_columns
+from orthocast.formats.results import read_results
+from orthocast.formats.roles import ROLES, find_roles, with_galaxy_header
 from orthocast.formats.soft import is_soft
 from orthocast.formats.sources import File, Source, file_or_frame, files_in
 from orthocast.formats.tables import open_grid
@@ -23,7 +26,7 @@ from orthocast.provenance import Provenance
 from orthocast.science.dataset import Dataset
 from orthocast.wording import listing
 
-COLUMN_ROLES = ("gene", *ROLES, "sheet")
+COLUMN_ROLES = ("gene", *ROLES, "comparison", "sheet", "strand", "layout")
 
 
 def read_dataset(
@@ -34,13 +37,13 @@ def read_dataset(
 ) -> Dataset:
     """A matrix or a table of results. Several sources, or a folder, are a sample each.
 
-    `platform` maps probes to genes. `columns` gives the header for any of `COLUMN_ROLES`.
+    `platform` maps probes to genes. `columns` gives a header, or a choice, for any `COLUMN_ROLES`.
     """
     columns = dict(columns or {})
     if unknown := columns.keys() - COLUMN_ROLES:
         raise InputError(
             "BAD_COLUMNS",
-            f"--columns has no role {listing(sorted(unknown))}; use {listing(COLUMN_ROLES)}.",
+            f"`columns` has no role {listing(sorted(unknown))}; use {listing(COLUMN_ROLES, 20)}.",
         )
     first, *others = inputs = _inputs(source)
     annotation = None if platform is None else file_or_frame(platform)
@@ -48,18 +51,33 @@ def read_dataset(
     files = [file for file in inputs if isinstance(file, File)]
     if others and len(files) < len(inputs):
         raise InputError("SEVERAL_FRAMES", "Give one frame, with a column for each sample.")
-    with ThreadPoolExecutor(1) as meanwhile:
-        digest = meanwhile.submit(_digest, files) if files else None
-        if others:
-            dataset = read_samples(files, probes, columns.get("gene"))
-        else:
-            dataset = _read_one(first, probes, columns)
+    dataset = read_samples(files, probes, columns) if others else _read_one(first, probes, columns)
     _check_has_numbers(dataset, files[0].name if files else "The frame")
-    digests = {"data": digest.result()} if digest else {}
+    digests = {"data": _digest(files)} if files else {}
     if isinstance(annotation, File):
         digests["platform"] = annotation.digest()
     parameters = {"columns": columns} if columns else {}
     return replace(dataset, provenance=Provenance(digests, parameters))
+
+
+def read_comparisons(
+    source: Source | Sequence[Source],
+    *,
+    platform: Source | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> dict[str, Dataset]:
+    """Every comparison in `source`: stacked, side by side or in worksheets. A lone one is ""."""
+    try:
+        return {"": read_dataset(source, platform=platform, columns=columns)}
+    except ChoiceError as error:
+        choices = error.choices
+    return {
+        f"{name} / {inner}" if inner else name: dataset
+        for name, choice in choices.items()
+        for inner, dataset in read_comparisons(
+            source, platform=platform, columns={**(columns or {}), **choice}
+        ).items()
+    }
 
 
 def dataset_frame(dataset: Dataset) -> pd.DataFrame:
@@ -99,16 +117,29 @@ def _read_one(
     grid = open_grid(source, Expected(numbers=True, sheet=columns.get("sheet")))
     if not grid.preview:
         raise InputError("EMPTY_FILE", f"{grid.name} has no rows under its header.")
-    if not any(grid.header):
-        dataset = _as_ranking(read_sample(grid, probes, gene))
+    grid = with_galaxy_header(grid)
+    if not any(grid.header) or is_star(grid):
+        dataset = _as_ranking(read_sample(grid, probes, columns, may_rank=True))
         return replace(dataset, notes=grid.notes + dataset.notes)
-    roles = result_columns(grid, columns)
-    genes = gene_columns(grid, gene, probes)
+    by_content = gene is None and probes is None
+    distinct = replace(grid, header=numbered(grid.header))
+    if columns.get("layout", "matrix") != "matrix":
+        raise InputError("BAD_COLUMNS", "The only layout to give is `columns=layout=matrix`.")
+    roles = None if "layout" in columns else find_roles(distinct, columns)
+    if idle := columns.keys() & ({"strand"} if roles else {"strand", "comparison"}):
+        raise InputError("BAD_COLUMNS", f"{grid.name} has no {min(idle)} to choose.")
+    genes = gene_columns(distinct if roles and gene else grid, gene, probes)
     if roles:
-        dataset = read_results(grid, genes, roles, probes)
+        comparison = columns.get("comparison")
+        dataset = read_results(
+            distinct, genes, roles, probes, by_content=by_content, comparison=comparison
+        )
     else:
-        dataset = _as_ranking(read_matrix(grid, genes, probes))
-    if gene is None and probes is None:
+        dataset = _as_ranking(
+            read_matrix(grid, genes, probes, by_content=by_content, may_rank=True)
+        )
+    if by_content:
+        refuse_genes_in_columns(grid, dataset.values.index)
         refuse_row_numbers(grid, genes[0], dataset.values.index)
     dataset = replace(dataset, notes=grid.notes + dataset.notes)
     return _described(dataset, source) if isinstance(source, pd.DataFrame) else dataset
@@ -117,10 +148,16 @@ def _read_one(
 def _as_ranking(dataset: Dataset) -> Dataset:
     """One column of both signs is a gene and its effect size, as in the FIT package or `.rnk`."""
     values = dataset.values
-    if values.shape[1] > 1 or not values.iloc[:, 0].min() < 0 < values.iloc[:, 0].max():
+    if values.shape[1] > 1:
         return dataset
-    note = "Read the one column of numbers as each gene's effect size."
-    return replace(dataset, kind="table", values=values.set_axis(["stat"], axis=1), notes=(note,))
+    column = values.iloc[:, 0].to_numpy()
+    if not (column < 0).any() or not (column > 0).any():
+        return replace(dataset, values=values.mask(np.isinf(values)))
+    columns = {"stat": column}
+    notes = ["Read the one column of numbers as each gene's effect size."]
+    notes += bound_infinities(columns, values.index.to_series())
+    values = pd.DataFrame(columns, values.index)
+    return replace(dataset, kind="table", values=values, notes=(*dataset.notes, *notes))
 
 
 def _described(dataset: Dataset, frame: pd.DataFrame) -> Dataset:

@@ -43,7 +43,13 @@ def read_gct(file: File, platform: pd.Series | None, gene: str | None) -> Datase
         separator=separator,
     )
     samples = [i for i, name in enumerate(grid.header) if name and i > row_fields]
-    dataset = read_matrix(grid, gene_columns(grid, gene), platform, samples)
+    dataset = read_matrix(
+        grid,
+        gene_columns(grid, gene),
+        platform,
+        samples,
+        by_content=gene is None and platform is None,
+    )
     found = len(dataset.values) + len(dataset.dropped)
     if found < rows or len(samples) < columns:
         raise truncated(

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.formats.gene_tables import bundled_genes
 from orthocast.formats.grid import Grid
+from orthocast.science.genes import identify_species, lookup
 from orthocast.wording import listing
 
-_SPECIES = r"(?:mm|hs|mouse|human)?"
+_SPECIES = r"(?:mm|hs|mouse|rat|macaque|human)?"
 ENTREZ = re.compile(_SPECIES + r"(?:entrez(?:gene)?(?:id)?|ncbi(?:gene)?id|locuslink(?:id)?)")
 SYMBOL = re.compile(
     _SPECIES + r"(?:(?:official)?(?:gene|mgi|hgnc)?sym(?:bols?)?|(?:external)?genenames?|extgene)"
@@ -18,6 +21,7 @@ _GENE = re.compile(r"genes?|geneids?")
 LABEL = re.compile(r"|x|id|idref|name|rownames|unnamed0|index|(?:probe(?:set)?|feature)(?:id)?")
 _UNNAMED = ("", "unnamed0", "x")  # as R and pandas save row names, and read them back
 _ENSEMBL = re.compile(r"ENS[A-Z]*G\d+", re.I)
+_SAMPLED = 1000  # rows, spread over the table, by which its columns are judged
 
 
 def gene_columns(grid: Grid, chosen: str | None, platform: pd.Series | None = None) -> list[int]:
@@ -39,6 +43,80 @@ def gene_columns(grid: Grid, chosen: str | None, platform: pd.Series | None = No
     if texts:
         return texts[:1]
     raise _no_gene_column(grid)
+
+
+def spare_columns(grid: Grid, genes: Sequence[int]) -> list[int]:
+    """Other columns of single words, which may hold genes whatever their header says."""
+    texts = (i for i in range(len(grid.header)) if i not in genes and grid.holds_text(i))
+    return [i for i in texts if any(" " not in cell for cell in grid.examples(i))][:24]
+
+
+def best_identifiers(
+    grid: Grid, labels: pd.DataFrame, genes: Sequence[int], spare: Sequence[int]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The columns of `labels` that name the genes, led by the one whose values resolve; and notes.
+
+    Where that has an unknown identifier, another column's known one stands in for it.
+    """
+    candidates = list(dict.fromkeys([*genes, *spare]))
+    if len(candidates) == 1:
+        return labels[candidates], []
+    table = bundled_genes()
+    sample = labels[candidates].iloc[:: 1 + len(labels) // _SAMPLED]
+    cells = sample.to_numpy().T.ravel().tolist()
+    species = identify_species(cells, table)
+    found = dict(
+        zip(candidates, lookup(cells, table, species).reshape(len(candidates), -1), strict=True)
+    )
+    known = {column: np.count_nonzero(np.unique(entrez)) for column, entrez in found.items()}
+    if max(known.values()) <= len(sample) // 100 + 1:
+        return labels[list(dict.fromkeys(genes))], []
+    best = next(column for column in candidates if known[column] >= 0.9 * max(known.values()))
+
+    def agreement(column: int) -> float:
+        both = (found[column] != 0) & (found[best] != 0)
+        return float(np.mean(found[column][both] == found[best][both])) if both.any() else np.nan
+
+    others = [column for column in candidates if column != best]
+    ids, notes = labels[best].copy(), list[str]()
+    if best != genes[0]:
+        notes.append(f"The genes are those of {grid.header[best] or 'the row names'}.")
+    if synonyms := [column for column in others if agreement(column) > 0.5]:
+        entrez = lookup(ids, table, species)
+        for column in synonyms:
+            unknown = np.flatnonzero(entrez == 0)
+            instead = lookup(labels[column].iloc[unknown], table, species)
+            # A gene that has a row of its own is not this row's gene, but its namesake.
+            is_new = (instead != 0) & ~np.isin(instead, entrez)
+            rows = unknown[is_new]
+            entrez[rows], ids.iloc[rows] = instead[is_new], labels[column].iloc[rows].to_numpy()
+            if len(rows):
+                source = grid.header[column] or "the row names"
+                notes.append(f"{len(rows):,} rows with an unknown gene took theirs from {source}.")
+    # For a blank cell, any identifier will do that does not stand for some other gene.
+    stand_ins = [c for c in others if c in synonyms or (c in genes and not agreement(c) <= 0.5)]
+    return pd.concat([ids, labels[stand_ins]], axis="columns"), notes
+
+
+def refuse_genes_in_columns(grid: Grid, ids: "pd.Index[str]") -> None:
+    names = [name for name in grid.header if not name.isdecimal()]
+    if len(grid.header) <= max(len(ids), 20):
+        return
+    table = bundled_genes()
+    if len(names) < 20:  # samples are numbered too, but not far beyond their number
+        names = [
+            name for name in grid.header if name.isdecimal() and int(name) > 2 * len(grid.header)
+        ]
+    across, down = (
+        np.count_nonzero(lookup(each, table, identify_species(each, table)))
+        for each in (names, ids)
+    )
+    if across > len(grid.header) / 4 and down < len(ids) * 0.8:
+        raise InputError(
+            "UNKNOWN_GENES",
+            f"The genes are in the columns of {grid.name} ({listing(names[1:], 3)}); "
+            "transpose it to a row per gene and a column per sample.",
+        )
 
 
 def refuse_row_numbers(grid: Grid, column: int, ids: "pd.Index[str]") -> None:
@@ -69,7 +147,7 @@ def _no_gene_column(grid: Grid) -> InputError:
     return InputError(
         "NO_GENE_COLUMN",
         f"{grid.name} has no column of genes among {listing(filter(None, grid.header))}; "
-        "name it with --columns gene=HEADER.",
+        "name it with `columns=gene=HEADER`.",
     )
 
 

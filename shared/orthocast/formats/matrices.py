@@ -10,7 +10,13 @@ import pandas as pd
 from orthocast import limits
 from orthocast.errors import InputError
 from orthocast.formats.grid import Grid
-from orthocast.formats.identifiers import LABEL, named_gene_columns, numbers_rows
+from orthocast.formats.identifiers import (
+    LABEL,
+    best_identifiers,
+    named_gene_columns,
+    numbers_rows,
+    spare_columns,
+)
 from orthocast.formats.numbers import read_numbers
 from orthocast.formats.rows import assemble, identify
 from orthocast.science.dataset import Dataset
@@ -21,7 +27,8 @@ _ANNOTATION = re.compile(
     r"(?:length|len|width|size|start|end|stop|strand|chr|chrom|chromosome|seqnames?|biotype|type"
     r"|description|title|locus)(?:bp|kb|name|pos|position)?"
     r"|(?:percentage)?(?:gene)?gc(?:content|percent)?|gi|taxid|hgncid|mgiid|unnamed\d+|index"
-    r"|(?:row|base)?(?:total|sum|mean|average|median)|.*detectionp(?:val|value)?\d*"
+    r"|(?:row|base)?(?:total|sum|mean|average|median)|.*detectionp\d*"
+    r"|(?!.*log).*(?:pval|qval|padj).*|.*foldchange.*|fdr|log2?fc"
 )
 _FILE_ENDING = re.compile(
     r"(?:[._-]?(?:Aligned|sortedByCoord|sorted|markdup|dedup)|[._]out)*\.(?:bam|sam|cram)$", re.I
@@ -29,18 +36,35 @@ _FILE_ENDING = re.compile(
 
 
 def read_matrix(
-    grid: Grid, genes: Sequence[int], platform: pd.Series | None, samples: Sequence[int] = ()
+    grid: Grid,
+    genes: Sequence[int],
+    platform: pd.Series | None,
+    samples: Sequence[int] = (),
+    *,
+    by_content: bool = False,
+    may_rank: bool = False,
 ) -> Dataset:
-    """`genes` and `samples` are column positions; by default the samples are found."""
+    """`genes` and `samples` are column positions; by default the samples are found.
+
+    With `by_content`, the genes come from the column whose values resolve. With `may_rank`, a
+    lone column keeps its infinities.
+    """
     samples = samples or sample_columns(grid, genes)
     limits.SAMPLES.check(len(samples))
     names = _sample_names(grid, samples)
-    labels, values = read_numbers(grid, genes, samples)
+    spare = spare_columns(grid, genes) if by_content else []
+    labels, values = read_numbers(
+        grid, [*genes, *spare], samples, keep_infinite=may_rank and len(samples) == 1
+    )
+    notes: list[str] = []
+    if by_content:
+        labels, notes = best_identifiers(grid, labels, genes, spare)
     dataset = assemble("matrix", names, values, identify(labels, platform))
-    used = {*genes, *samples}
+    used = {*genes, *labels, *samples}
     others = [name for i, name in enumerate(grid.header) if name and i not in used]
-    notes = (f"Columns that are not samples: {listing(others)}.",) if others else ()
-    return replace(dataset, notes=notes)
+    if others:
+        notes.append(f"Columns that are not samples: {listing(others, 100)}.")
+    return replace(dataset, notes=tuple(notes))
 
 
 def sample_columns(grid: Grid, genes: Sequence[int]) -> list[int]:

@@ -8,11 +8,12 @@ from dataclasses import replace
 import pandas as pd
 
 from orthocast.errors import InputError
-from orthocast.formats.cells import find_header, key
+from orthocast.formats.cells import find_header, key, numbered
 from orthocast.formats.grid import is_comment
 from orthocast.formats.soft import is_soft
 from orthocast.formats.sources import File, Source, file_or_frame
 from orthocast.formats.tables import read_table
+from orthocast.notes import WarningNote
 from orthocast.science.dataset import Dataset
 from orthocast.wording import listing
 
@@ -28,7 +29,7 @@ _FILE_NOISE = re.compile(
 def annotate(dataset: Dataset, sheet: Source) -> Dataset:
     """`dataset` with the sheet's columns in `samples`, for the samples that the sheet lists."""
     samples = list(dataset.values.columns)
-    table = _without_commented_rows(read_sheet(sheet), samples)
+    table = _without_commented_rows(_row_per_sample(read_sheet(sheet), dataset), samples)
     column, found = _best_match(table, dataset)
     listed = [name for name in table[column].unique() if name]
     unknown = [name for name in listed if name not in found]
@@ -46,10 +47,10 @@ def annotate(dataset: Dataset, sheet: Source) -> Dataset:
     rows = rows.loc[[sample for sample in samples if sample in matched]]
     known = dataset.samples.drop(columns=rows.columns, errors="ignore")
     notes = [
-        f"{what}: {listing(names)}."
-        for what, names in (
-            ("In the sample sheet but not in the data", unknown),
-            ("Left out, as the sample sheet does not list them", unlisted),
+        WarningNote(code, f"{what}: {listing(names)}.")
+        for code, what, names in (
+            ("SAMPLES_NOT_IN_DATA", "In the sample sheet but not in the data", unknown),
+            ("SAMPLES_NOT_IN_SHEET", "Left out, as the sample sheet does not list them", unlisted),
         )
         if names
     ]
@@ -63,6 +64,12 @@ def read_sheet(source: Source) -> pd.DataFrame:
         from orthocast.formats.geo import read_series
 
         file = read_series(file).samples
+    elif isinstance(file, File) and re.match(rb"\s*\d+\s+\d+\s+1\s+#", file.start):
+        raise InputError(
+            "NOT_A_SHEET",
+            f"{file.name} is a GSEA CLS file, which is not read because it names no samples; give "
+            "a table with a column of samples and a column of their groups.",
+        )
     table = read_table(file)
     names = [name.strip("* ") for name in table.columns]  # GEO's template stars required fields
     if len(set(names)) == len(names):
@@ -81,7 +88,7 @@ def sample_column(dataset: Dataset, name: str) -> pd.Series:
         raise InputError(
             "MISSING_COLUMN",
             f"The samples have no column {name!r}; "
-            + (f"they have {columns}." if columns else "give a sample sheet with --samples."),
+            + (f"they have {columns}." if columns else "give a sample sheet with `samples`."),
         )
     return dataset.samples.iloc[:, position]
 
@@ -90,6 +97,17 @@ def find_samples(dataset: Dataset, names: Sequence[str]) -> tuple[str, ...]:
     """The dataset's own names for `names`. One that means no single sample stays as it is."""
     found = _match(names, dataset)
     return tuple(found.get(name, name) for name in names)
+
+
+def _row_per_sample(table: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    """A sheet may have a column for each sample, and then its first column names its rows."""
+    across = len(_match(list(table.columns[1:]), dataset))
+    if across < 2 or any(
+        len(_match(cells.tolist(), dataset)) >= across for _, cells in table.items()
+    ):
+        return table
+    names = numbered([str(table.columns[0]), *table.iloc[:, 0]])
+    return table.iloc[:, 1:].T.reset_index().set_axis(names, axis="columns")
 
 
 def _without_commented_rows(table: pd.DataFrame, samples: Sequence[str]) -> pd.DataFrame:

@@ -19,6 +19,14 @@ from orthocast.files import PathLike
 
 BLOCK = 2**20  # characters read at a time
 _LONGEST_LINE = 2**23
+# What salmon, kallisto, STAR and RSEM call one sample's counts, with genes before transcripts.
+_QUANTIFICATIONS = (
+    "*quant.genes.sf",
+    "*ReadsPerGene.out.tab",
+    "*genes.results",
+    "*quant.sf",
+    "*abundance.tsv",
+)
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"} | {
     b"BZh%d" % level: "bz2" for level in range(1, 10)
 }
@@ -148,7 +156,7 @@ def load(source: PathLike | Upload | File) -> File:
         raise InputError(
             "NOT_A_FILE",
             f"{source} is in a bucket. Only a server reads those, for an experiment's own files; "
-            "use --server, or download it.",
+            "use `server`, or download it.",
         )
     path = as_path(source).expanduser()
     if not path.exists():
@@ -157,7 +165,9 @@ def load(source: PathLike | Upload | File) -> File:
         raise InputError("NOT_A_FILE", f"{source} is a folder; name a file in it.")
     if path.is_file():
         limits.DECOMPRESSED_BYTES.check(path.stat().st_size)
-        return File(path.name, path)
+        # Such a file is called the same for every sample, and its folder says which it is.
+        is_nameless = f"*{path.name.removesuffix('.gz')}" in _QUANTIFICATIONS
+        return File(f"{path.absolute().parent.name}/" * is_nameless + path.name, path)
     with path.open("rb") as pipe:  # can be read only once
         content = bytearray()
         while chunk := pipe.read(2**20):
@@ -171,11 +181,22 @@ def file_or_frame(source: Source | File) -> File | pd.DataFrame:
 
 
 def files_in(source: Source) -> list[Source]:
-    """The visible files of a folder, by name; anything else stands for itself."""
+    """The files of a folder that may hold samples, by name; anything else stands for itself.
+
+    Where a quantifier's own files are among them, or in a folder each, the rest are its logs.
+    """
     if isinstance(source, Upload | pd.DataFrame) or not as_path(source).is_dir():
         return [source]
-    paths = sorted(Path(source).iterdir())
-    return [path for path in paths if path.is_file() and not path.name.startswith((".", "~$"))]
+
+    def visible(*patterns: str) -> list[Source]:
+        paths = sorted(path for pattern in patterns for path in Path(source).glob(pattern))
+        return [path for path in paths if path.is_file() and not path.name.startswith((".", "~$"))]
+
+    for name in _QUANTIFICATIONS:
+        for depth in ("", "*/"):
+            if len(found := visible(depth + name, f"{depth}{name}.gz")) > 1:
+                return found
+    return visible("*") or visible("*/*")
 
 
 def truncated(name: str, sign: str) -> InputError:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from orthocast.errors import InputError
-from orthocast.formats.cells import find_header
+from orthocast.formats.cells import find_header, numbered
 from orthocast.formats.delimited import text_grid
 from orthocast.formats.frames import frame_grid
 from orthocast.formats.grid import Expected, Grid
@@ -44,9 +44,7 @@ def read_table(
         repeated = names[names.duplicated()]
         if clash := [name for name in repeated if name in expected.headers]:
             raise InputError("REPEATED_COLUMN", f"{grid.name} has two columns named {clash[0]!r}.")
-        counts = pd.Series(names).groupby(names).cumcount()
-        names = pd.Index([f"{n}.{i}" if i else n for n, i in zip(names, counts, strict=True)])
-    table = read_text(grid, columns).set_axis(names, axis="columns")
+    table = read_text(grid, columns).set_axis(numbered(names), axis="columns")
     for label, cells in table.items():
         if cells.str.startswith("'").any():  # `write_table` guards `-/-` against spreadsheets
             table[label] = cells.str.replace(r"^'([=+\-@])", r"\1", regex=True)

@@ -17,6 +17,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from orthocast import limits
 from orthocast.errors import InputError
 from orthocast.formats.cells import find_header, is_number
+from orthocast.formats.choices import ask
 from orthocast.formats.grid import (
     PREVIEW_ROWS,
     Batch,
@@ -147,11 +148,8 @@ def _choose_sheet(name: str, sheets: dict[str, _Sheet], expected: Expected) -> s
         or sheets[title].top[0] == sheets[best].top[0]
     ]
     if expected.numbers and len(rivals) > 1:
-        raise InputError(
-            "SEVERAL_SHEETS",
-            f"{name} has several worksheets of data ({listing(rivals, 30)}); "
-            f"choose one, as with `columns=sheet={rivals[0]}`.",
-        )
+        problem = f"{name} has several worksheets of data ({listing(rivals, 30)})"
+        raise ask("SEVERAL_SHEETS", problem, "sheet", rivals)
     return best
 
 

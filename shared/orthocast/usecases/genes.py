@@ -1,25 +1,21 @@
 """The gene table: the bundled one, or one made from current ortholog and synonym files."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import pandas as pd
 
-from orthocast.artifacts import BUNDLED
-from orthocast.artifacts.archive import Kind
 from orthocast.files import PathLike
+from orthocast.formats.gene_tables import GENES as GENES
+from orthocast.formats.gene_tables import bundled_genes
 from orthocast.formats.orthologs import read_gene_info, read_orthologs
 from orthocast.formats.tables import Source
 from orthocast.science.genes import GeneTable, animals_of, ortholog_pairs
 from orthocast.science.genes.building import CONFIRMED, build_gene_table
 
-GENES = Kind("genes", GeneTable, version=2)  # a table of version 1 is one with a single animal
-GENES_PATH = BUNDLED / "genes.orthocast"
-
 
 def gene_table(source: GeneTable | PathLike | None = None) -> GeneTable:
     """The table that `source` is or names, else the bundled one."""
-    return _bundled() if source is None else GENES.resolve(source)
+    return bundled_genes() if source is None else GENES.resolve(source)
 
 
 def import_genes(orthologs: Source, *, synonyms: Sequence[Source] = ()) -> GeneTable:
@@ -30,7 +26,7 @@ def import_genes(orthologs: Source, *, synonyms: Sequence[Source] = ()) -> GeneT
     """
     assertions, source = read_orthologs(orthologs)
     info = [read_gene_info(file) for file in synonyms]
-    bundled = _bundled()
+    bundled = bundled_genes()
     kept = [
         ortholog_pairs(bundled.orthologs, animal).assign(curated=CONFIRMED)
         for animal in animals_of(bundled.orthologs)
@@ -43,10 +39,3 @@ def import_genes(orthologs: Source, *, synonyms: Sequence[Source] = ()) -> GeneT
         genes=[*(genes for genes, _ in info), bundled.genes.assign(ensembl=None)],
         synonyms=[earlier_names, *(aliases for _, aliases in info)],
     )
-
-
-@cache
-def _bundled() -> GeneTable:
-    table = GENES.load(GENES_PATH)
-    table.orthologs["support"] = table.orthologs["mouse_support"]  # `explain` reads it
-    return table

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.notes import WarningNote
 from orthocast.science.arrays import Floats
 from orthocast.science.effects.result import Effects, effects_table
 from orthocast.science.effects.significance import p_to_q, p_to_z, q_to_p, z_to_p
@@ -22,9 +23,14 @@ def table_effects(results: pd.DataFrame, resolution: Resolution, *, flip: bool =
     _require_all_genes(log2fc[usable], statistic[usable], pvalue[usable], qvalue[usable])
 
     has_test = _has(pvalue) or _has(qvalue)
-    if not _has(pvalue) and statistic is not log2fc:
+    note = f"Statistic: {origin}."
+    if statistic is log2fc:
+        note = WarningNote("NO_TEST", note)
+    elif not _has(pvalue):
         pvalue = z_to_p(statistic)
-        origin += "" if has_test else "; p and q take it as a z, and are too small if it is a t"
+        if not has_test:
+            doubt = "p and q take it as a z, and are too small if it is a t"
+            note = WarningNote("STATISTIC_TAKEN_AS_Z", f"Statistic: {origin}; {doubt}.")
     # Ties in p, as between values rounded to zero, go to the larger statistic.
     rank = np.argsort(np.lexsort((-np.abs(statistic), pvalue)))
     merged = merge_rows(resolution, priority=-1.0 * rank, usable=usable)
@@ -50,8 +56,8 @@ def table_effects(results: pd.DataFrame, resolution: Resolution, *, flip: bool =
         notes=(
             "Contrast: flipped, so what the table has as negative is higher in disease."
             if flip
-            else "Contrast: what the table has as positive is higher in disease; see --flip.",
-            f"Statistic: {origin}.",
+            else "Contrast: what the table has as positive is higher in disease; see `flip`.",
+            note,
         ),
     )
 
@@ -79,7 +85,8 @@ def _require_all_genes(log2fc: Floats, statistic: Floats, pvalue: Floats, qvalue
     if len(statistic) < ENOUGH_TO_JUDGE:
         return
     sizes = [np.abs(column[np.isfinite(column)]) for column in (log2fc, statistic) if _has(column)]
-    if any(_has(column) and np.nanmax(column) <= 0.25 for column in (pvalue, qvalue)):
+    test = pvalue if _has(pvalue) else qvalue
+    if _has(test) and np.nanmax(test) <= 0.25:
         symptom = "every gene is significant"
     elif any(size.min() > 0.25 * np.median(size) for size in sizes):
         symptom = "no gene is near zero"
@@ -87,12 +94,15 @@ def _require_all_genes(log2fc: Floats, statistic: Floats, pvalue: Floats, qvalue
         raise InputError(
             "ONE_DIRECTION",
             "Every gene moves the same way: the table is cut to up or down genes, or its fold "
-            "changes are not logarithms. Export all genes with signed log2 fold changes.",
+            "changes are not logarithms. Export all genes with signed log2 fold changes, or "
+            "name a linear one with `columns=fold_change=HEADER`.",
         )
     else:
         return
     raise InputError(
         "FILTERED_TABLE",
         f"The table is cut to significant genes ({symptom}), which would distort the "
-        "standardised effects. Export all tested genes.",
+        "standardised effects. Export all tested genes."
+        + " If its fold changes are linear, name them with `columns=fold_change=HEADER`."
+        * bool(_has(log2fc) and np.nanmin(np.abs(log2fc)) >= 1),
     )

@@ -28,9 +28,19 @@ def detect_scale(values: Floats) -> Scale:
     if whole == 1 and not negative:
         return "counts"
     if small:
-        return "log"
+        return "linear" if not negative and _are_ratios(inspected) else "log"
     # Counts estimated by salmon, kallisto or RSEM: many are whole, or the library is large and
     # some genes have no reads, which an array never reports.
     deep = numbers.sum() / len(inspected) > SMALLEST_LIBRARY
     estimated = whole - zero > 0.3 * (1 - zero) or (deep and zero > 0.01)
     return "counts" if estimated and not negative else "linear"
+
+
+def _are_ratios(values: Floats) -> bool:
+    """Each gene over its own mean or control lies about 1, where logged levels spread widely."""
+    means = values.mean(axis=0)
+    means = means[means > 0]
+    if not means.size:
+        return False
+    low, middle, high = np.quantile(means, [0.15, 0.5, 0.85])
+    return bool(low > 0.5 and 0.8 < middle < 1.25 and high < 2)

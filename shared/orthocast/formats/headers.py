@@ -1,0 +1,95 @@
+"""What the header of a result column says: which measure it holds, and of which comparison."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+_CHANGE = r"(?:fold change(?: s)?|fold|fc|ratio)"
+_LOG_CHANGE = rf"(?:log(?: 2)? {_CHANGE}|l 2 fc|lfc)"
+_P = r"p(?: val(?:ue)?s?)?"
+_ADJUSTED = r"(?:adj(?:ust(?:ed)?)?|corr(?:ected)?|fdr|bh)"
+# Measure, the role it plays, and its pattern, in which a space may be left out. Of the measures
+# in one role, the earlier is the better.
+_MEASURES = (
+    ("log2", "log2fc", rf"{_LOG_CHANGE}|{_CHANGE} log(?: 2)?"),
+    ("ln", "log2fc", rf"(?:ln|log e|natural log|avg log) {_CHANGE}"),  # avg_logFC is Seurat's
+    ("log10", "log2fc", rf"log 10 {_CHANGE}|{_CHANGE} log 10"),
+    ("fold", "fold_change", r"fold change(?: s)?|(?:linear|post) fc"),
+    ("fc", "fold_change", r"fc(?: mm)?"),
+    ("ratio", "fold_change", r"(?:mean )?ratio"),
+    ("shift", "coefficient", r"normalized effect|coef(?:ficient)?|difference"),
+    ("beta", "coefficient", r"estimate|beta"),
+    ("stat", "stat", r"(?:test|wald|t|z) (?:stats?|statistic)|moderated t"),
+    ("t", "stat", r"stat|statistic|[tz](?: value| score)?|z std"),
+    ("scores", "stat", r"scores|test val"),
+    ("size", "stat", r"eff(?:ect)? size(?: mm)?"),
+    ("effect", "stat", r"effect"),
+    ("pvalue", "pvalue", r"p val(?:ue)?s?|raw p|pr chisq|pr [tzf]"),
+    ("p", "pvalue", r"p"),
+    (
+        "qvalue",
+        "qvalue",
+        rf"{_P} {_ADJUSTED}(?: loc)?|{_ADJUSTED} {_P}|q val(?:ue)?s?(?: mm)?(?: {_P})?"
+        rf"|fdr(?: step up| q val(?:ue)?| {_ADJUSTED} {_P})?|step up {_P}"
+        r"|false discovery rate(?: q value)?",
+    ),
+    ("q", "qvalue", r"q"),
+    ("strict", "qvalue", rf"{_P} adj glb|(?:{_P} )?(?:bonferroni|holm|fwer)(?: {_P})?"),
+    ("svalue", "qvalue", r"s value"),
+    (
+        "se",
+        "se",
+        rf"{_LOG_CHANGE} (?:se|sd|std err(?:or)?|error)(?! vs)|^se {_LOG_CHANGE}|^se b$",
+    ),
+    ("mean", "mean_expression", r"^mean expression$"),
+)
+_PATTERNS = [re.compile(rf"\b(?:{text})\b".replace(" ", " ?")) for _, _, text in _MEASURES]
+# These also name samples (T_1, FC_2, Stat3_KO), so they need a test of the same comparison.
+AMBIGUOUS = frozenset({"fc", "ratio", "shift", "beta", "t", "scores", "effect", "p", "q"})
+# Words that say how a measure was made, and not what was compared.
+_METHODS = re.compile(
+    r"\b(?:(?:un)?shr[ui]nk(?:en|age|ed)?|mle|map|apeglm|ashr|raw|nominal|expr|avg|linear|signed"
+    r"|abs|wald|anova|(?:student s )?t test|(?:neg|minus)(?= log)|log(?: 10)?)\b"
+)
+_DERIVED = re.compile(r"\b(?:ci|lower|upper|rank|cutoff|threshold|detection|intercept|log 2)\b")
+
+
+class Header(NamedTuple):
+    position: int
+    measure: str
+    role: str
+    comparison: str  # what is left of the header, such as "ko vs wt"
+    method: tuple[str, ...]
+    merit: int  # the lower, the better in its role
+
+    @property
+    def is_bare(self) -> bool:
+        return not self.comparison and not self.method
+
+    @property
+    def is_logged(self) -> bool:
+        """Of a p-value, as in `-log10(p)`."""
+        return any(word.startswith("log") for word in self.method)
+
+
+def words(header: str) -> str:
+    """`KO_log₂FoldChange` is "ko log 2 fold change"."""
+    text = unicodedata.normalize("NFKC", header).replace("+", " plus ")
+    text = re.sub(r"(?i)^log_?2\s*\((?=[^)]*/)", "log2 ratio ", text)  # log2(KO/WT)
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?i:(?=log)|(?<=logfc)|(?<=log2fc))", " ", text)
+    return " ".join(re.findall(r"\d+|[^\W\d_]+", text.casefold()))
+
+
+def parse_header(position: int, header: str) -> Header | None:
+    """By the longest phrase in it that names a measure."""
+    text = words(header)
+    matches = [(m, merit) for merit, each in enumerate(_PATTERNS) for m in each.finditer(text)]
+    if not matches:
+        return None
+    match, merit = max(matches, key=lambda pair: len(pair[0][0]))
+    rest = f"{text[: match.start()]} {text[match.end() :]}"
+    measure, role, _ = _MEASURES[merit]
+    if _DERIVED.search(rest) and (role != "log2fc" or "log 2" not in rest):
+        return None
+    comparison = " ".join(_METHODS.sub("", rest).split())
+    return Header(position, measure, role, comparison, tuple(_METHODS.findall(rest)), merit)
