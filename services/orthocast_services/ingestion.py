@@ -7,24 +7,24 @@ from orthocast.errors import NotFoundError
 from orthocast.formats.sources import Upload
 from orthocast.science.dataset import Dataset
 from orthocast.store.s3 import Revision, S3Store
-from orthocast.usecases.effects import DATASET, open_dataset, validate
-from orthocast.usecases.fetch import fetch_dataset
+from orthocast.usecases.effects import DATASET, open_dataset
 from orthocast.usecases.genes import gene_table
 from orthocast.v1 import ingestion_pb2 as pb
-from orthocast.v1.artifacts_pb2 import Artifact, FileHeader
-from orthocast.v1.table_pb2 import Table
+from orthocast.v1.artifacts_pb2 import FileHeader
+from orthocast.v1.experiment_pb2 import Experiment
 from orthocast.wire.table import parts_of
-from orthocast_services.experiments import options_in
 from orthocast_services.runtime.call import Call, unpack_upload
 from orthocast_services.runtime.inputs import allowed_object
 from orthocast_services.runtime.service import Service
+from orthocast_services.verbs import result_for
 
 
 def upload_dataset(
     call: Call, request: pb.UploadDatasetRequest
 ) -> Iterator[pb.UploadDatasetResponse]:
     if request.validate_only:
-        account = validate(_uploaded(call, request), **options_in(call, request.options))
+        options = Experiment(options=request.options)
+        account = result_for("validate", call, options, source=_uploaded(call, request)).value
         return (pb.UploadDatasetResponse(account=part) for part in parts_of(account))
     dataset = call.create(DATASET, lambda: _uploaded(call, request))
     return iter([pb.UploadDatasetResponse(dataset=dataset)])
@@ -33,20 +33,6 @@ def upload_dataset(
 def describe_input(call: Call, request: pb.DescribeInputRequest) -> pb.Input:
     _, revision = _find(call, request.uri)
     return pb.Input(size_bytes=revision.size, etag=revision.etag)
-
-
-def fetch_series(call: Call, request: pb.FetchDatasetRequest) -> Artifact:
-    return call.create(
-        DATASET,
-        lambda: fetch_dataset(
-            request.accession, platform=request.platform or None, shelf=call.project
-        ),
-    )
-
-
-def validate_dataset(call: Call, request: pb.ValidateDatasetRequest) -> Iterator[Table]:
-    dataset = call.load(DATASET, request.name)
-    return parts_of(validate(dataset, **options_in(call, request.options)))
 
 
 def _uploaded(call: Call, request: pb.UploadDatasetRequest) -> Dataset:
@@ -92,11 +78,6 @@ def _read(bucket: S3Store, revision: Revision) -> Upload:
 
 
 SERVICE = Service(
-    {
-        pb.UploadDatasetRequest: upload_dataset,
-        pb.DescribeInputRequest: describe_input,
-        pb.FetchDatasetRequest: fetch_series,
-        pb.ValidateDatasetRequest: validate_dataset,
-    },
+    {pb.UploadDatasetRequest: upload_dataset, pb.DescribeInputRequest: describe_input},
     warm=gene_table,
 )

@@ -1,10 +1,11 @@
-"""The services that a process can run. Each is a module with a `SERVICE`."""
+"""The services that a process can run. Each is a module's `SERVICE`, and the verbs routed to it."""
 
 from collections.abc import Iterable
 from importlib import import_module
 
 from orthocast.errors import InputError
 from orthocast_services.runtime.service import Service
+from orthocast_services.verbs import with_verbs
 
 SERVICES = (
     "ingestion",
@@ -27,6 +28,6 @@ def load_services(names: Iterable[str] = SERVICES) -> dict[str, Service]:
         )
     modules |= {name: f"resources.{name}" for name in ALWAYS}
     return {
-        name: import_module(f"orthocast_services.{module}").SERVICE
+        name: with_verbs(name, import_module(f"orthocast_services.{module}").SERVICE)
         for name, module in modules.items()
     }

@@ -1,4 +1,4 @@
-"""Predict the human effect of each gene from a mouse expression experiment.
+"""Predict the human effect of each gene from an animal expression experiment.
 
 `__init__.pyi` lists the public names. Each is imported on first use, so a job loads only the
 libraries that it needs.

@@ -29,6 +29,11 @@ def warnings_in(notes: Iterable[str]) -> list[dict[str, str]]:
     return [note.document() for note in notes if isinstance(note, WarningNote)]
 
 
+def list_warnings(attrs: dict[Any, Any]) -> None:
+    """Give a table's `attrs` the list `warnings`, unless it came with one."""
+    attrs.setdefault("warnings", warnings_in(attrs.get("notes", ())))
+
+
 def note_about(subject: str, note: str) -> str:
     """The same note, saying which of several inputs it concerns."""
     text = f"{subject}: {note}"

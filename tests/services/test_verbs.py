@@ -17,6 +17,7 @@ from orthocast.usecases.models import MODEL
 from orthocast.v1.experiment_pb2 import Experiment
 from orthocast.v1.prediction_pb2 import PredictRequest
 from orthocast.v1.trainer_pb2 import BuildCompendiumRequest
+from orthocast.verbs import predict as predict_verb
 from orthocast.wire.table import frame_of, table_of
 from tests.simulated import experiment
 
@@ -120,7 +121,8 @@ def test_no_path_in_a_request_is_opened(client, matrix):
     request = BuildCompendiumRequest(parent=client.parent, studies=table_of(pd.DataFrame([study])))
     with pytest.raises(InputError, match="has no data"):
         client.wait(client.call(request).name)
-    for fields in {"model": str(matrix)}, {"experiment": {"dataset": str(matrix)}}:
+    for fields in {"model": str(matrix)}, {}:
+        fields["experiment"] = {"dataset": str(matrix)}
         with pytest.raises(InputError, match="not a name"):
             client.call(PredictRequest(parent=client.parent, **fields))
     with pytest.raises(NotFoundError, match="no model file"):
@@ -180,7 +182,26 @@ def test_an_imported_gene_table_is_kept_on_the_server(remote, client, data, tmp_
 def test_what_no_request_can_carry_is_a_clear_error(client, matrix):
     with pytest.raises(InputError, match="UTF-8"):
         client.labelled(sample="caf\udce9").upload(matrix)
-    with pytest.raises(InputError, match="top must be"):
+    with pytest.raises(InputError, match="`top` must be"):
         client.match(text="colitis", index="index", top=10**19)
-    with pytest.raises(InputError, match="seed must"):
+    with pytest.raises(InputError, match="`seed` must"):
         client.train("compendium", seed=10**20)
+
+
+def test_a_report_comes_from_the_same_work_as_its_table(client, matrix, tmp_path, monkeypatch):
+    calls = []
+    translate = predict_verb.translate
+    monkeypatch.setattr(
+        predict_verb, "translate", lambda *a, **k: calls.append(1) or translate(*a, **k)
+    )
+    there = client.predict(matrix, report=tmp_path / "there.html")
+    assert len(calls) == 1
+    assert_same(there, orthocast.predict(matrix, report=tmp_path / "here.html"))
+    assert (tmp_path / "there.html").read_bytes() == (tmp_path / "here.html").read_bytes()
+
+
+def test_a_generator_of_files_is_taken_as_it_is_locally(client, matrix):
+    def files():
+        return matrix.parent.glob(matrix.name)
+
+    assert_same(client.effects(files()), orthocast.effects(files()))

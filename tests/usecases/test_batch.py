@@ -9,8 +9,8 @@ import orthocast
 from orthocast.errors import InputError
 from orthocast.formats.tables import read_table
 from orthocast.runner import Runner
-from orthocast.usecases import batch as batch_module
 from orthocast.usecases.manifest import read_manifest
+from orthocast.verbs import batch as batch_module
 from tests.simulated import experiment
 
 

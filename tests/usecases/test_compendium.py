@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from orthocast import build_compendium, import_fit_compendium
 from orthocast.errors import InputError, OrthocastError
-from orthocast.usecases.compendium import COMPENDIUM, build_compendium, import_fit_compendium
+from orthocast.usecases.compendium import COMPENDIUM
 from orthocast.usecases.effects import measure_effects
 from orthocast.usecases.genes import gene_table
 from tests.experiments import count_matrix, log_matrix, result_table

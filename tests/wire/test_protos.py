@@ -1,7 +1,11 @@
 import subprocess
 import sys
 
+import pytest
+
 from tests.prerequisites import ROOT, program
+
+RELEASED = ROOT / "tests" / "wire" / "released"  # each from `buf build --exclude-source-info`
 
 
 def test_the_protos_pass_buf_lint_and_format():
@@ -16,3 +20,10 @@ def test_the_stubs_and_the_reference_page_are_those_of_the_protos(tmp_path):
 
     subprocess.run([sys.executable, ROOT / "protos" / "generate.py", tmp_path], check=True)
     assert generated(ROOT) == generated(tmp_path), "run `python protos/generate.py`"
+
+
+@pytest.mark.parametrize("release", sorted(RELEASED.iterdir()), ids=lambda path: path.name)
+def test_no_released_caller_is_broken(release):
+    subprocess.run(
+        [program("buf"), "breaking", "--against", release], cwd=ROOT / "protos", check=True
+    )

@@ -1,11 +1,13 @@
-"""Where a command runs: in this process, or on the server that `--server` names."""
+"""The server that `--server` names."""
 
-from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import orthocast
+
+if TYPE_CHECKING:
+    from orthocast.client import Client
 
 Server = Annotated[
     str | None,
@@ -13,12 +15,8 @@ Server = Annotated[
 ]
 
 
-def keep_on(server: str | None, artifact: Path) -> None:
-    """For a file that is made on this machine: store it on the server too, and print its name."""
-    if server is not None:
-        typer.echo(orthocast.Client(server).upload(artifact))
+def client_of(server: str) -> "Client":
+    return orthocast.Client(server)
 
 
-def verbs(server: str | None) -> Any:
-    """The `orthocast` module or a client. Both have the same verbs."""
-    return orthocast if server is None else orthocast.Client(server)
+verbs = client_of

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from orthocast.cli.spelling import spelt
+from orthocast.notes import WarningNote
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +42,8 @@ Output = Annotated[
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        typer.echo(spelt(note), err=True)
+        label = f"warning {note.code}: " if isinstance(note, WarningNote) else ""
+        typer.echo(label + spelt(note), err=True)
 
 
 def emit_table(table: pd.DataFrame, output: Path | None) -> None:

@@ -1,7 +1,7 @@
 """Refusing, before any work is done, an output that would fail or would destroy an input."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 from orthocast.cli.spelling import learn_flags
 from orthocast.errors import InputError
 
-OUTPUTS = ("output", "report", "details", "download")
+OUTPUTS = ("destination", "output", "report", "details", "download")
 GROWN = "base"  # the one input that an output may replace, since its next version holds all of it
 
 
@@ -26,14 +26,16 @@ def guard_commands(app: typer.Typer) -> None:
 class _Guarded(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         learn_flags(ctx.command)
-        _check(ctx.params)
+        _check(ctx.params, [each.name for each in self.params if each.metavar == "FOLDER"])
         return super().invoke(ctx)
 
 
-def _check(arguments: Mapping[str, Any]) -> None:
+def _check(arguments: Mapping[str, Any], folders: Container[str | None]) -> None:
     inputs = list(filter(os.path.isfile, _texts(arguments)))  # Path.is_file raises on a long text
     written: list[Path] = []
-    for path in (Path(arguments[name]) for name in OUTPUTS if arguments.get(name)):
+    for path in (
+        Path(arguments[name]) for name in OUTPUTS if arguments.get(name) and name not in folders
+    ):
         if path.is_dir():
             raise InputError("BAD_OUTPUT", f"{path} is a folder; name a file to write.")
         if path.is_file() and any(map(path.samefile, inputs)):

@@ -7,39 +7,22 @@ from importlib import import_module
 
 import typer
 
+from orthocast.cli import compendium
 from orthocast.cli.destinations import guard_commands
 from orthocast.cli.spelling import spelt
 from orthocast.errors import OrthocastError
+from orthocast.verbs import VERBS, verb_named
 from orthocast.version import VERSION
 
-# Command → the module whose `app` defines it. Only the module that is asked for is imported.
-COMMANDS = {
-    "demo": "predict",
-    "predict": "predict",
-    "applicability": "predict",
-    "batch": "batch",
-    "explain": "explain",
-    "effects": "effects",
-    "validate": "effects",
-    "pathways": "pathways",
-    "compare": "compare",
-    "fetch": "fetch",
-    "train": "train",
-    "evaluate": "train",
-    "match": "matching",
-    "correlated-genes": "matching",
-    "suggest-pairs": "matching",
-    "index": "matching",
-    "lineage": "lineage",
-    "compendium": "compendium",
-    "genes": "genes",
-    "list": "resources",
-    "get": "resources",
-    "delete": "resources",
-    "upload": "resources",
-    "alias": "resources",
-    "cancel": "resources",
+# The commands that are not verbs, and the module whose `app` has each.
+OTHERS = {
+    **dict.fromkeys(("list", "get", "delete", "upload", "alias", "cancel"), "resources"),
     "keys": "keys",
+}
+GROUPS = {
+    "compendium": "Build, grow and inspect a compendium.",
+    "index": "Build or grow an index of experiments.",
+    "genes": "Make a gene table from current orthologs.",
 }
 
 
@@ -50,15 +33,34 @@ def build_app(command: str | None) -> typer.Typer:
     def orthocast(
         version: bool = typer.Option(False, "--version", help="Print the version."),
     ) -> None:
-        """Predict the human effect of each gene from a mouse expression experiment."""
+        """Predict the human effect of each gene from an animal expression experiment."""
         if version:
             typer.echo(VERSION)
 
-    modules = [COMMANDS[command]] if command in COMMANDS else dict.fromkeys(COMMANDS.values())
-    for module in modules:
-        app.add_typer(import_module(f"orthocast.cli.{module}").app)
+    if command != "--version":
+        _add_commands(app, command)
     guard_commands(app)
     return app
+
+
+def _add_commands(app: typer.Typer, wanted: str | None) -> None:
+    """Only the one that is `wanted`, if there is such a one, for each takes time to import."""
+    words = {name: route.command.split() for name, route in VERBS.items()}
+    every = wanted not in (*OTHERS, *(command[0] for command in words.values()))
+    groups = {name: typer.Typer(no_args_is_help=True, help=text) for name, text in GROUPS.items()}
+    for name, (*group, command) in words.items():
+        if every or wanted == (*group, command)[0]:
+            from orthocast.cli.commands import command_for
+
+            (groups[group[0]] if group else app).command(command)(command_for(verb_named(name)))
+    groups["compendium"].add_typer(compendium.app)
+    for name, commands in groups.items():
+        if every or wanted == name:
+            app.add_typer(commands, name=name)
+    for module in dict.fromkeys(
+        module for name, module in OTHERS.items() if every or wanted == name
+    ):
+        app.add_typer(import_module(f"orthocast.cli.{module}").app)
 
 
 def run(arguments: list[str]) -> int:

@@ -1,17 +1,8 @@
 """Orthocast's verbs, run on a server."""
 
-from orthocast.client import (
-    batches,
-    experiments,
-    keys,
-    matching,
-    operations,
-    prediction,
-    rankings,
-    reports,
-    resources,
-    training,
-)
+import orthocast
+from orthocast.client import keys, operations, resources
+from orthocast.client.context import OnServer
 from orthocast.client.session import Session
 
 
@@ -22,24 +13,24 @@ class Client(Session):
     "projects/default/datasets/…". Files are uploaded, and results stay in the project.
     """
 
-    effects = experiments.effects
-    validate = experiments.validate
-    fetch = experiments.fetch
-    predict = prediction.predict
-    applicability = prediction.applicability
-    demo = prediction.demo
-    batch = batches.batch
-    explain = reports.explain
-    pathways = reports.pathways
-    compare = reports.compare
-    build_compendium = training.build_compendium
-    train = training.train
-    evaluate = training.evaluate
-    lineage = rankings.lineage
-    build_index = matching.build_index
-    match = matching.match
-    suggest_pairs = matching.suggest_pairs
-    correlated_genes = matching.correlated_genes
+    applicability = OnServer(lambda: orthocast.applicability)
+    batch = OnServer(lambda: orthocast.batch)
+    build_compendium = OnServer(lambda: orthocast.build_compendium)
+    build_index = OnServer(lambda: orthocast.build_index)
+    compare = OnServer(lambda: orthocast.compare)
+    correlated_genes = OnServer(lambda: orthocast.correlated_genes)
+    demo = OnServer(lambda: orthocast.demo)
+    effects = OnServer(lambda: orthocast.effects)
+    evaluate = OnServer(lambda: orthocast.evaluate)
+    explain = OnServer(lambda: orthocast.explain)
+    fetch = OnServer(lambda: orthocast.fetch)
+    lineage = OnServer(lambda: orthocast.lineage)
+    match = OnServer(lambda: orthocast.match)
+    pathways = OnServer(lambda: orthocast.pathways)
+    predict = OnServer(lambda: orthocast.predict)
+    suggest_pairs = OnServer(lambda: orthocast.suggest_pairs)
+    train = OnServer(lambda: orthocast.train)
+    validate = OnServer(lambda: orthocast.validate)
 
     upload = resources.upload
     list = resources.list_collection

@@ -2,47 +2,29 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from orthocast.client import prediction, resources
+from orthocast.client import resources
 from orthocast.client.session import Session, is_hash, is_name
-from orthocast.files import PathLike
 from orthocast.formats.sources import is_uri
 from orthocast.formats.tables import Source
-from orthocast.options import require_choice
-from orthocast.runner import EVERY_CORE, Runner
-from orthocast.science.genes import GeneTable
-from orthocast.science.translate.model import Method, Model
-from orthocast.usecases.batch import find_file, run_batch
+from orthocast.science.translate.model import Method
+from orthocast.usecases.batch import find_file
 from orthocast.usecases.genes import GENES
 from orthocast.usecases.models import STARTER
-from orthocast.usecases.result_folder import TableFormat
 from orthocast.v1.ingestion_pb2 import DescribeInputRequest
 
+if TYPE_CHECKING:
+    from orthocast.verbs.batch import Batch
 
-def batch(
-    session: Session,
-    manifest: Source,
-    output: PathLike,
-    *,
-    model: Model | PathLike | None = None,
-    method: Method | None = None,
-    genes: GeneTable | PathLike | None = None,
-    table_format: TableFormat = "tsv",
-    reports: bool = False,
-    strict: bool = False,
-    runner: Runner = EVERY_CORE,
-) -> pd.DataFrame:
-    """`orthocast.batch`, on the server, which keeps each prediction under the label `lims_id`.
 
-    A cell may also name an object in a bucket, or a dataset on the server.
-    """
-    require_choice("method", method, Method)
-    version = _version_of(session, resources.model_reference(session, model) or STARTER)
-    backend = _Server(session, version, method, session.stored(GENES, genes) or None)
-    return run_batch(manifest, output, backend, table_format, reports, strict, runner)
+def server_backend(session: Session, request: "Batch") -> "_Server":
+    """It keeps each prediction under the label `lims_id`. A cell of the manifest may also name an
+    object in a bucket, or a dataset on the server."""
+    version = _version_of(session, resources.model_reference(session, request.model) or STARTER)
+    return _Server(session, version, request.method, session.stored(GENES, request.genes) or None)
 
 
 def _version_of(session: Session, model: str) -> str:
@@ -56,7 +38,7 @@ def _version_of(session: Session, model: str) -> str:
 
 @dataclass(frozen=True)
 class _Server:
-    session: Session
+    session: Any  # a client
     model: str
     method: Method | None
     genes: str | None
@@ -74,14 +56,9 @@ class _Server:
         return find_file(cell, folder)
 
     def predict(self, labels: dict[str, str], source: Source, **options: Any) -> pd.DataFrame:
-        return prediction.predict(
-            self.session.labelled(**labels),
-            source,
-            model=self.model,
-            method=self.method,
-            genes=self.genes,
-            **options,
-        )
+        options |= {"model": self.model, "method": self.method, "genes": self.genes}
+        table: pd.DataFrame = self.session.labelled(**labels).predict(source, **options)
+        return table
 
     def artifact(self, labels: dict[str, str]) -> str | None:
         found = resources.list_collection(self.session, "predictions", labels=labels)

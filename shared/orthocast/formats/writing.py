@@ -39,16 +39,26 @@ def write_table(frame: pd.DataFrame, path: PathLike | None) -> None:
         write(_to_arrow(frame), stream)
 
 
+def table_bytes(frame: pd.DataFrame, suffix: str) -> bytes:
+    """The content of a file with that extension, such as ".tsv"."""
+    writer_for(f"table{suffix}")(_to_arrow(frame), content := io.BytesIO())
+    return content.getvalue()
+
+
+def document_bytes(document: object) -> bytes:
+    return f"{json.dumps(document, indent=2, allow_nan=False)}\n".encode()
+
+
 def write_document(document: object, path: PathLike | None) -> None:
     """Write plain JSON. Without a path, it goes to standard output."""
-    text = json.dumps(document, indent=2, allow_nan=False)
+    content = document_bytes(document)
     if path is None:
-        print(text)
+        print(content.decode(), end="")
     elif extension(path) in (".xlsx", ".parquet", ".rnk"):
         raise InputError("UNKNOWN_OUTPUT_FORMAT", f"This result is JSON, so it cannot be {path}.")
     else:
         with _opened(path) as stream:
-            stream.write(f"{text}\n".encode())
+            stream.write(content)
 
 
 def extension(path: PathLike) -> str:

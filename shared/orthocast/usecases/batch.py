@@ -13,15 +13,8 @@ from orthocast.files import PathLike
 from orthocast.formats.sources import files_in, is_uri, load
 from orthocast.formats.tables import Source
 from orthocast.formats.writing import write_table
-from orthocast.notes import warnings_in
-from orthocast.options import require_choice
-from orthocast.runner import EVERY_CORE, Runner
-from orthocast.science.genes import GeneTable
-from orthocast.science.translate.model import Method, Model
-from orthocast.usecases.genes import gene_table
+from orthocast.runner import Runner
 from orthocast.usecases.manifest import Row, read_manifest
-from orthocast.usecases.models import open_model
-from orthocast.usecases.predict import predict
 from orthocast.usecases.result_folder import REPORT, ResultFolder, TableFormat
 from orthocast.usecases.studies import folder_of
 from orthocast.version import VERSION
@@ -52,27 +45,6 @@ class Backend(Protocol):
         """Raise if no experiment could succeed."""
 
 
-def batch(
-    manifest: Source,
-    output: PathLike,
-    *,
-    model: Model | PathLike | None = None,
-    method: Method | None = None,
-    genes: GeneTable | PathLike | None = None,
-    table_format: TableFormat = "tsv",
-    reports: bool = False,
-    strict: bool = False,
-    runner: Runner = EVERY_CORE,
-) -> pd.DataFrame:
-    """Translate each row of `manifest` into a folder of `output`, unless that is up to date.
-
-    Returns the summary that it writes there. An experiment that fails raises nothing: its row has
-    the status "failed" and a cause. With `strict`, so has one whose result carries a warning.
-    """
-    backend = _InProcess(open_model(model), method, gene_table(genes))
-    return run_batch(manifest, output, backend, table_format, reports, strict, runner)
-
-
 def run_batch(
     manifest: Source,
     output: PathLike,
@@ -82,7 +54,6 @@ def run_batch(
     strict: bool,
     runner: Runner,
 ) -> pd.DataFrame:
-    require_choice("table_format", table_format, TableFormat)
     rows, notes = read_manifest(manifest)
     backend.check()
     table_name = f"prediction.{table_format}"
@@ -159,8 +130,7 @@ class _Batch:
             source = sources.pop("file")
             table = self.backend.predict(labels, source, report=report, **sources, **options)
             write_table(table, draft / self.table_name)
-            facts = {name: table.attrs[name] for name in ("applicability", "notes")}
-            facts["warnings"] = table.attrs.get("warnings") or warnings_in(facts["notes"])
+            facts = {name: table.attrs[name] for name in ("applicability", "notes", "warnings")}
             return {"id": row.id, "fingerprint": fingerprint, "genes": len(table), **facts}
 
         record, status = folder.record() or {}, "unchanged"
@@ -187,26 +157,3 @@ class _Batch:
 
 def _failure(reason: str, cause: str) -> dict[str, Any]:
     return {"status": "failed", "reason": reason, "cause": cause}
-
-
-@dataclass(frozen=True)
-class _InProcess:
-    model: Model
-    method: Method | None
-    genes: GeneTable
-
-    @property
-    def version(self) -> object:
-        return self.model.fingerprint, self.model.method(self.method), self.genes.version
-
-    def find(self, cell: str, folder: Path) -> tuple[Source, object]:
-        return find_file(cell, folder)
-
-    def predict(self, labels: dict[str, str], source: Source, **options: Any) -> pd.DataFrame:
-        return predict(source, model=self.model, method=self.method, genes=self.genes, **options)
-
-    def artifact(self, labels: dict[str, str]) -> str | None:
-        return ""
-
-    def check(self) -> None:
-        self.model.method(self.method)

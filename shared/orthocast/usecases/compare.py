@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Literal, Unpack
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError, OrthocastError
-from orthocast.files import PathLike
-from orthocast.options import require_choice, require_seed, several
 from orthocast.science.applicability.verdict import NO_SIGNAL
 from orthocast.science.arrays import Floats
 from orthocast.science.comparison import agreement
@@ -21,18 +19,14 @@ from orthocast.science.translate.subject import Subject, ensemble_columns
 from orthocast.usecases.effects import (
     Experiment,
     ExperimentOptions,
-    Names,
-    measure_effects,
     split_names,
 )
 from orthocast.usecases.genesets import GeneSets, locate_genes, open_pathways
-from orthocast.usecases.models import open_model
-from orthocast.usecases.predict import mouse_effects, open_subject
-from orthocast.usecases.titles import file_title
+from orthocast.usecases.predict import open_subject
+from orthocast.usecases.titles import Experiments, named_experiments
 from orthocast.wording import listing
 
 Basis = Literal["mouse", "specific", "prediction"]
-Experiments = Mapping[str, Experiment] | Sequence[Experiment] | Experiment
 
 MIN_SHARED_GENES = 1000
 MIN_LISTED_GENES = 10
@@ -49,34 +43,25 @@ _BASES = {
 }
 
 
-def compare(
-    experiments: Experiments,
-    human: Experiment | None = None,
+def compare_effects(
+    animals: Mapping[str, Effects],
+    human: Effects | None,
+    model: Model,
     *,
-    up: Names | None = None,
-    down: Names | None = None,
-    gene_sets: GeneSets | None = None,
-    basis: Basis = "mouse",
-    tissue: str | None = None,
-    model: Model | PathLike | None = None,
-    seed: int = 0,
-    **options: Unpack[ExperimentOptions],
+    up: Sequence[str],
+    down: Sequence[str],
+    gene_sets: GeneSets | None,
+    basis: Basis,
+    tissue: str | None,
+    seed: int,
 ) -> pd.DataFrame:
-    """`experiment reading r r_low r_high rank rank_low rank_high`, the closest to `human` first.
-
-    The signature is a human experiment, or genes that go `up` and `down`. `gene_sets` adds the same
-    measures by pathway. With `group`, each level in `case` is an experiment of its own.
-    """
-    require_choice("basis", basis, Basis)
-    require_seed(seed)
-    model = open_model(model)
+    """`experiment reading r r_low r_high rank rank_low rank_high`, the closest first."""
     if model.ensemble is None:
         raise InputError("NO_SUCH_METHOD", "Comparing needs the gene modules of an ensemble model.")
-    target, is_noise, notes = _signature(human, split_names(up), split_names(down), model, options)
+    target, is_noise, notes = _signature(human, up, down, model)
     subjects = {}
-    for name, source, contrast in each_experiment(experiments, options):
+    for name, effects in animals.items():
         with blaming(name):
-            effects = mouse_effects(source, model, **contrast)
             subjects[name] = open_subject(effects, model, tissue)[0]
         notes += _remarks(name, effects)
 
@@ -107,21 +92,13 @@ def each_experiment(
     experiments: Experiments, options: ExperimentOptions
 ) -> list[tuple[str, Experiment, ExperimentOptions]]:
     """The name, source and options of each experiment."""
-    if isinstance(experiments, Mapping):
-        names, sources = [str(name) for name in experiments], list(experiments.values())
-    else:
-        sources = several(experiments)
-        names = [file_title(source) or f"experiment {n}" for n, source in enumerate(sources, 1)]
-        if len(set(names)) < len(names):
-            names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
-    if not sources:
-        raise InputError("NO_EXPERIMENTS", "There is no experiment to compare.")
+    named = named_experiments(experiments)
     levels = dict.fromkeys(split_names(options.get("case")) if options.get("group") else ())
     if len(levels) < 2:
-        return [(name, source, options) for name, source in zip(names, sources, strict=True)]
+        return [(name, source, options) for name, source in named.items()]
     return [
-        (f"{name}: {level}" if len(names) > 1 else level, source, options | {"case": [level]})
-        for name, source in zip(names, sources, strict=True)
+        (f"{name}: {level}" if len(named) > 1 else level, source, options | {"case": [level]})
+        for name, source in named.items()
         for level in levels
     ]
 
@@ -139,11 +116,7 @@ def blaming(name: str) -> Iterator[None]:
 
 
 def _signature(
-    human: Experiment | None,
-    up: Sequence[str],
-    down: Sequence[str],
-    model: Model,
-    options: ExperimentOptions,
+    human: Effects | None, up: Sequence[str], down: Sequence[str], model: Model
 ) -> tuple[Floats, bool, list[str]]:
     """The human change in each of the model's orthologs or NaN, whether it is noise, and notes."""
     if (human is None) != bool(up or down):
@@ -157,15 +130,9 @@ def _signature(
         notes = [f"Listed genes with no ortholog: {listing(unknown)}."] if len(unknown) else []
         return signature, False, notes
     with blaming(SIGNATURE):
-        effects = measure_effects(
-            human,
-            species="human",
-            statistic=options.get("statistic") or model.statistic,
-            genes=options.get("genes"),
-        )
-        measures = effects.on_orthologs(model.orthologs)
-    profile = profile_of(effects, measures)
-    notes = _remarks(SIGNATURE, effects)
+        measures = human.on_orthologs(model.orthologs)
+    profile = profile_of(human, measures)
+    notes = _remarks(SIGNATURE, human)
     if is_noise := tested_strength(profile) < NO_SIGNAL:
         notes.append(f"{SIGNATURE}: it shows no signal, so nothing resembles or reverses it.")
     return np.where(profile.measured, profile.fold_change, np.nan), is_noise, notes

@@ -10,9 +10,6 @@ import pandas as pd
 
 from orthocast.artifacts.archive import Kind, content_hash
 from orthocast.errors import InputError, OrthocastError
-from orthocast.files import PathLike
-from orthocast.formats.fit_package import read_fit_data
-from orthocast.formats.tables import Source, Upload
 from orthocast.provenance import Provenance
 from orthocast.runner import EVERY_CORE, Runner
 from orthocast.science.compendium.collection import ARRAYS, Compendium
@@ -25,9 +22,9 @@ from orthocast.science.effects import DEFAULT_STATISTIC, Effects, Statistic
 from orthocast.science.effects.contrast import require_enough_samples
 from orthocast.science.effects.quality import quality_notes
 from orthocast.science.genes import GeneTable
-from orthocast.usecases.effects import measure_effects, open_dataset
+from orthocast.usecases.effects import measure_effects
 from orthocast.usecases.genes import gene_table
-from orthocast.usecases.studies import read_pairs, read_studies, study_options
+from orthocast.usecases.studies import study_options
 
 COMPENDIUM = Kind("compendium", Compendium)
 
@@ -35,48 +32,6 @@ Loader = Callable[[], Dataset | Effects]
 
 # Missing one of these floors leaves a study out. Any other error is a mistake, and stops the build.
 _FLOORS = ("TOO_FEW_SAMPLES", "TOO_FEW_ORTHOLOGS")
-
-
-def build_compendium(
-    studies: Source,
-    *,
-    pairs: Source | None = None,
-    base: Compendium | PathLike | None = None,
-    statistic: Statistic | None = None,
-    require_signal: bool = False,
-    genes: GeneTable | PathLike | None = None,
-    runner: Runner = EVERY_CORE,
-) -> Compendium:
-    """Measure every study in the table. With `base`, the result is that compendium's next version.
-
-    Without `pairs`, contrasts are paired by disease and tissue. `require_signal` applies the
-    paper's filter on the share of differential genes.
-    """
-    table, loaders = read_studies(studies)
-    return assemble_compendium(
-        table,
-        loaders,
-        pairs=None if pairs is None else read_pairs(pairs),
-        base=None if base is None else COMPENDIUM.resolve(base),
-        statistic=statistic,
-        require_signal=require_signal,
-        genes=gene_table(genes),
-        runner=runner,
-    )
-
-
-def import_fit_compendium(
-    source: PathLike | Upload,
-    *,
-    genes: GeneTable | PathLike | None = None,
-    runner: Runner = EVERY_CORE,
-) -> Compendium:
-    """The FIT package's AllData_V2.0.rda, with its own pairs and z-test effect sizes."""
-    studies, datasets, pairs = read_fit_data(source)
-    loaders = {name: partial(open_dataset, dataset) for name, dataset in datasets.items()}
-    return assemble_compendium(
-        studies, loaders, pairs=pairs, statistic="ztest", genes=gene_table(genes), runner=runner
-    )
 
 
 def assemble_compendium(
@@ -90,7 +45,7 @@ def assemble_compendium(
     genes: GeneTable | None = None,
     runner: Runner = EVERY_CORE,
 ) -> Compendium:
-    """`build_compendium` once its tables are read. `loaders` gives each id's data."""
+    """`loaders` gives each id's data. With `base`, the result is that one's next version."""
     studies, genes = checked_studies(studies), gene_table(genes)
     statistic = statistic or (base.statistic if base else DEFAULT_STATISTIC)
     start = base or empty_compendium(genes.orthologs, statistic)

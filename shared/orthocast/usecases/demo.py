@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,6 @@ from orthocast.formats.writing import write_table
 from orthocast.science.arrays import Floats, Mask
 from orthocast.science.dataset import Dataset
 from orthocast.usecases.genes import gene_table
-from orthocast.usecases.predict import predict
 
 DEMO_TISSUE = "colon"
 DEMO_NOTE = "This experiment is simulated: RNA-seq counts of mouse colitis, five against five."
@@ -44,11 +42,6 @@ _GENE_SETS = {
     "Proteasome": r"Psm[a-e]\d",
     "Ribosome": r"Rp[ls]\d+a?$",
 }
-
-
-def demo(**options: Any) -> pd.DataFrame:
-    """`predict` on `demo_dataset()`."""
-    return predict(demo_dataset(), tissue=DEMO_TISSUE, **options)
 
 
 def demo_dataset() -> Dataset:

@@ -12,7 +12,6 @@ from orthocast.files import PathLike
 from orthocast.formats.datasets import read_dataset
 from orthocast.formats.sheets import annotate, find_samples, sample_column
 from orthocast.formats.tables import Source
-from orthocast.options import require_choice
 from orthocast.provenance import Provenance
 from orthocast.science.dataset import Contrast, Dataset, Species
 from orthocast.science.effects import DEFAULT_STATISTIC, Collapse, Effects, Scale, Statistic
@@ -50,19 +49,8 @@ class ExperimentOptions(TypedDict, total=False):
     genes: GeneTable | PathLike | None
 
 
-_CHOICES = {"species": Species, "statistic": Statistic, "scale": Scale, "collapse": Collapse}
-
-
-def effects(source: Experiment, **options: Unpack[ExperimentOptions]) -> pd.DataFrame:
-    """`entrez symbol log2fc statistic effect pvalue qvalue mean_expression`, strongest first."""
-    return measure_effects(source, **options).frame()
-
-
-def validate(source: Experiment, **options: Unpack[ExperimentOptions]) -> pd.DataFrame:
-    """A dry run: every check of `effects`, and `id entrez symbol status reason` for each row.
-
-    A matrix with no contrast is only read, and its genes identified.
-    """
+def account_for_rows(source: Experiment, **options: Unpack[ExperimentOptions]) -> pd.DataFrame:
+    """A dry run: every check of `measure_effects`, and what becomes of each row."""
     dataset = source if isinstance(source, Effects) else open_dataset(source, **options)
     if (
         isinstance(dataset, Effects)
@@ -92,7 +80,6 @@ def open_dataset(
     source: Source | Sequence[Source] | Dataset, **options: Unpack[ExperimentOptions]
 ) -> Dataset:
     """Read `source`, and attach its sample sheet."""
-    check_options(options)
     if not isinstance(source, Dataset):
         source = read_dataset(
             source, platform=options.get("platform"), columns=options.get("columns")
@@ -142,13 +129,6 @@ def measure_effects(
         notes=(*dataset.notes, *resolution.notes, *measured.notes, summarise(rows)),
         provenance=Provenance(dataset.provenance.inputs, parameters, None, genes.version),
     )
-
-
-def check_options(options: Mapping[str, Any]) -> None:
-    if unknown := options.keys() - ExperimentOptions.__optional_keys__:
-        raise TypeError(f"unexpected options: {listing(sorted(unknown))}")
-    for name, choices in _CHOICES.items():
-        require_choice(name, options.get(name), choices)
 
 
 def _species(source: Dataset | Effects, options: ExperimentOptions) -> Species | None:

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from orthocast.errors import NotFoundError
-from orthocast.files import PathLike
-from orthocast.report import check_report_path, write_report
 from orthocast.science.compendium import Compendium
 from orthocast.science.effects import Effects
 from orthocast.science.translate.blend import PARTS, TYPICAL_PARTS
@@ -17,11 +15,8 @@ from orthocast.science.translate.model import Method, Model
 from orthocast.science.translate.prediction import Prediction
 from orthocast.science.translate.profile import read_profile
 from orthocast.science.translate.subject import Subject, ensemble_parts, read_subject
-from orthocast.usecases.compendium import COMPENDIUM
-from orthocast.usecases.effects import Experiment, ExperimentOptions
 from orthocast.usecases.genesets import locate_genes
-from orthocast.usecases.models import open_model
-from orthocast.usecases.predict import mouse_effects, open_subject, translate
+from orthocast.usecases.predict import open_subject, translate
 
 Row = tuple[str, str, float, str]
 
@@ -54,36 +49,28 @@ _FIT = {
 }
 
 
-def explain(
-    gene: str | int,
-    source: Experiment | None = None,
+def explain_gene(
+    gene: str,
+    effects: Effects | None,
+    model: Model,
     *,
-    tissue: str | None = None,
-    model: Model | PathLike | None = None,
-    method: Method | None = None,
-    compendium: Compendium | PathLike | None = None,
-    report: PathLike | None = None,
-    **options: Unpack[ExperimentOptions],
+    tissue: str | None,
+    method: Method | None,
+    compendium: Compendium | None,
 ) -> pd.DataFrame:
-    """`section item value meaning`. Without an experiment, what the model knows of the gene.
-
-    `attrs` has the `gene`, FIT's bootstrap `lines` and, from a compendium, its training `pairs`.
-    """
-    check_report_path(report)
-    model = open_model(model)
-    method, at = model.method(method), _find(str(gene).strip(), model)
+    """`attrs` has the `gene`, FIT's bootstrap `lines` and, from a compendium, its `pairs`."""
+    method, at = model.method(method), _find(gene.strip(), model)
     (ortholog,) = model.orthologs.iloc[[at]].to_dict("records")
     predicted: dict[Any, float]
-    if source is None:
+    if effects is None:
         subject, predicted, verdict = _unmoved_subject(model, tissue), {}, None
         notes = list(filter(None, [subject.tissue_note, _NO_EXPERIMENT]))
     else:
-        effects = mouse_effects(source, model, **options)
         prediction = translate(effects, model, tissue=tissue, method=method)
         subject, _ = open_subject(effects, model, tissue)
         predicted, notes = _predicted(effects, prediction, ortholog["mouse_entrez"])
         verdict = prediction.applicability.verdict
-    pairs = [] if compendium is None else _pairs(COMPENDIUM.resolve(compendium), ortholog)
+    pairs = [] if compendium is None else _pairs(compendium, ortholog)
     if compendium is not None and len(pairs) != model.lines.pairs[at]:
         notes.insert(0, "The model was not trained on this compendium: its pairs differ.")
 
@@ -111,15 +98,7 @@ def explain(
         "pairs": pairs,
         "model": asdict(model.provenance),
     }
-    if report is not None:
-        write_explanation(table, report)
     return table
-
-
-def write_explanation(table: pd.DataFrame, path: PathLike) -> None:
-    from orthocast.report.gene import gene_page
-
-    write_report(gene_page(table), path)
 
 
 def _find(name: str, model: Model) -> int:

@@ -2,22 +2,11 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
 from orthocast.errors import InputError, NotFoundError
-from orthocast.formats.datasets import dataset_frame, read_dataset
+from orthocast.formats.datasets import read_dataset
 from orthocast.formats.geo import Series, read_series
 from orthocast.formats.sources import Upload, load
 from orthocast.science.dataset import Dataset
-
-
-def fetch(accession: str, *, platform: str | None = None) -> pd.DataFrame:
-    """A `gene` column and a column per sample. `effects` and `predict` take the frame as it is.
-
-    `attrs["samples"]` holds GEO's annotation of the samples, whose columns serve as `group`.
-    `platform` is a GPL accession, needed for a series on several platforms.
-    """
-    return dataset_frame(fetch_dataset(accession, platform=platform))
 
 
 def fetch_dataset(accession: str, *, platform: str | None = None, shelf: str = "") -> Dataset:

@@ -1,7 +1,6 @@
 """Rank genes by cell lineage, and label a prediction's genes with saved rankings."""
 
-from collections.abc import Mapping, Sequence
-from typing import TypedDict, Unpack
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,10 +8,9 @@ import pandas as pd
 from orthocast.artifacts.archive import Kind, content_hash
 from orthocast.errors import InputError
 from orthocast.files import PathLike
-from orthocast.formats.datasets import read_dataset
 from orthocast.formats.standards import read_standards
 from orthocast.formats.tables import Source, read_table
-from orthocast.options import require_choice, require_seed, several
+from orthocast.options import several
 from orthocast.provenance import Provenance
 from orthocast.runner import EVERY_CORE, Runner
 from orthocast.science.arrays import Ints
@@ -37,54 +35,21 @@ RANKING = Kind("ranking", Ranking)
 LEAST_PRECISION = 0.25
 
 
-class LineageOptions(TypedDict, total=False):
-    positive: str | Sequence[str]
-    negative: str | Sequence[str]
-    method: Method
-    validation: Source | None
-    validation_mode: ValidationMode
-    seed: int
-
-
-def lineage(
-    matrices: Source | Sequence[Source],
-    standards: Source,
-    *,
-    platform: Source | None = None,
-    columns: Mapping[str, str] | None = None,
-    genes: GeneTable | PathLike | None = None,
-    runner: Runner = EVERY_CORE,
-    **options: Unpack[LineageOptions],
-) -> pd.DataFrame:
-    """Rank every gene of one or several bulk matrices by how well it fits the standards' lineage.
-
-    Returns `gene score rank precision standard lineage`, best first. `attrs` has the `tiers`, the
-    `samples` that carry the signal and the `dropped` standards. `options` are those of `dissect`.
-    """
-    sources: list[Source] = several(matrices)
-    datasets = [read_dataset(source, platform=platform, columns=columns) for source in sources]
-    return dissect(datasets, standards, genes=genes, runner=runner, **options).frame()
-
-
 def dissect(
     datasets: Sequence[Dataset],
     standards: Source,
     *,
     positive: str | Sequence[str] = (),
     negative: str | Sequence[str] = (),
-    method: Method | None = None,
+    method: Method = "ensemble",
     validation: Source | None = None,
-    validation_mode: ValidationMode | None = None,
+    validation_mode: ValidationMode = "specific",
     seed: int = 0,
     genes: GeneTable | PathLike | None = None,
     runner: Runner = EVERY_CORE,
 ) -> Ranking:
     """`positive` and `negative` name sets of a GMT file or a PanglaoDB export, one per tier for
     `positive`. The genes of `validation`, a table with a `gene` column, choose the tier."""
-    require_choice("method", method, Method)
-    require_choice("validation_mode", validation_mode, ValidationMode)
-    require_seed(seed)
-    method, validation_mode = method or "ensemble", validation_mode or "specific"
     table = gene_table(genes)
     profiles, notes = pool_datasets(datasets, table)
     listed = read_standards(

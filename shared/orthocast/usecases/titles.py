@@ -2,9 +2,29 @@
 
 import os
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from orthocast.errors import InputError
 from orthocast.formats.sources import Upload
+from orthocast.options import several
+from orthocast.usecases.effects import Experiment
+
+Experiments = Mapping[str, Experiment] | Sequence[Experiment] | Experiment
+
+
+def named_experiments(experiments: Experiments) -> dict[str, Experiment]:
+    """By their keys or their files' names, which are numbered if they repeat."""
+    if isinstance(experiments, Mapping):
+        names, sources = [str(name) for name in experiments], list(experiments.values())
+    else:
+        sources = several(experiments)
+        names = [file_title(source) or f"experiment {n}" for n, source in enumerate(sources, 1)]
+        if len(set(names)) < len(names):
+            names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
+    if not sources:
+        raise InputError("NO_EXPERIMENTS", "There is no experiment to compare.")
+    return dict(zip(names, sources, strict=True))
 
 
 def file_title(source: object) -> str:

@@ -32,6 +32,7 @@ class Experiment(_message.Message):
     TABLE_FIELD_NUMBER: _builtins.int
     URI_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
     dataset: _builtins.str
     """A dataset of the project. The effects service measures and stores its effects first, so the
     caller must be a writer.
@@ -42,6 +43,8 @@ class Experiment(_message.Message):
     """An `s3://bucket/key` that the project may read. The ingestion service stores it as a dataset
     first, so the caller must be a writer.
     """
+    title: _builtins.str
+    """What a report calls it if it has no title of its own, such as the name of its file."""
     @_builtins.property
     def table(self) -> _table_pb2.Table:
         """Effects measured elsewhere, a row per gene: `entrez` (integers) and the signed `statistic`,
@@ -60,10 +63,11 @@ class Experiment(_message.Message):
         table: _table_pb2.Table | None = ...,
         uri: _builtins.str = ...,
         options: Global___ExperimentOptions | None = ...,
+        title: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset", "effects", b"effects", "options", b"options", "source", b"source", "table", b"table", "uri", b"uri"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset", "effects", b"effects", "options", b"options", "source", b"source", "table", b"table", "uri", b"uri"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dataset", b"dataset", "effects", b"effects", "options", b"options", "source", b"source", "table", b"table", "title", b"title", "uri", b"uri"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["dataset", "effects", "table", "uri"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015

@@ -10,7 +10,9 @@ from google.protobuf.internal import containers as _containers
 from orthocast.v1 import applicability_pb2 as _applicability_pb2
 from orthocast.v1 import artifacts_pb2 as _artifacts_pb2
 from orthocast.v1 import experiment_pb2 as _experiment_pb2
+from orthocast.v1 import reports_pb2 as _reports_pb2
 from orthocast.v1 import table_pb2 as _table_pb2
+from orthocast.v1 import trainer_pb2 as _trainer_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -55,17 +57,29 @@ class TranslateRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TISSUE_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
+    REPORT_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    GENE_SETS_FIELD_NUMBER: _builtins.int
+    INDEX_FIELD_NUMBER: _builtins.int
+    LINEAGES_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     request_id: _builtins.str
     model: _builtins.str
     tissue: _builtins.str
     method: _builtins.str
+    report: _builtins.bool
+    title: _builtins.str
+    index: _builtins.str
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """They go on the prediction, and on the effects that are measured for it."""
 
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
+    @_builtins.property
+    def gene_sets(self) -> _containers.RepeatedCompositeFieldContainer[_trainer_pb2.GeneSet]: ...
+    @_builtins.property
+    def lineages(self) -> _containers.RepeatedCompositeFieldContainer[_reports_pb2.LineageRanking]: ...
     def __init__(
         self,
         *,
@@ -76,10 +90,15 @@ class TranslateRequest(_message.Message):
         model: _builtins.str = ...,
         tissue: _builtins.str = ...,
         method: _builtins.str = ...,
+        report: _builtins.bool = ...,
+        title: _builtins.str = ...,
+        gene_sets: _abc.Iterable[_trainer_pb2.GeneSet] | None = ...,
+        index: _builtins.str = ...,
+        lineages: _abc.Iterable[_reports_pb2.LineageRanking] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "labels", b"labels", "method", b"method", "model", b"model", "parent", b"parent", "request_id", b"request_id", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "labels", b"labels", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "request_id", b"request_id", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -96,6 +115,11 @@ class PredictRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TISSUE_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
+    REPORT_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    GENE_SETS_FIELD_NUMBER: _builtins.int
+    INDEX_FIELD_NUMBER: _builtins.int
+    LINEAGES_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     """A version or an alias. In another project, give its full name; the caller must be a reader
@@ -105,8 +129,20 @@ class PredictRequest(_message.Message):
     """Such as `liver`. Inferred if unset."""
     method: _builtins.str
     """`ensemble` or `fit`. Unset is the best that the model has."""
+    report: _builtins.bool
+    """Also send the report, as the file `report`. `title`, `gene_sets` and `index` are as in
+    PredictionReport, and need it.
+    """
+    title: _builtins.str
+    index: _builtins.str
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
+    @_builtins.property
+    def gene_sets(self) -> _containers.RepeatedCompositeFieldContainer[_trainer_pb2.GeneSet]: ...
+    @_builtins.property
+    def lineages(self) -> _containers.RepeatedCompositeFieldContainer[_reports_pb2.LineageRanking]:
+        """They add the columns `lineage` and `lineage_precision`."""
+
     def __init__(
         self,
         *,
@@ -115,10 +151,15 @@ class PredictRequest(_message.Message):
         model: _builtins.str = ...,
         tissue: _builtins.str = ...,
         method: _builtins.str = ...,
+        report: _builtins.bool = ...,
+        title: _builtins.str = ...,
+        gene_sets: _abc.Iterable[_trainer_pb2.GeneSet] | None = ...,
+        index: _builtins.str = ...,
+        lineages: _abc.Iterable[_reports_pb2.LineageRanking] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -76,7 +76,7 @@ class PredictionReport(_message.Message):
     tissue: _builtins.str
     method: _builtins.str
     title: _builtins.str
-    """The heading, for an experiment with no title of its own."""
+    """The heading. By default, the experiment's own title."""
     index: _builtins.str
     """An index to search for similar human studies."""
     @_builtins.property
@@ -215,11 +215,16 @@ class EnrichPathwaysRequest(_message.Message):
     METHOD_FIELD_NUMBER: _builtins.int
     GENE_SETS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    RNK_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     tissue: _builtins.str
     method: _builtins.str
     seed: _builtins.int
+    rnk: _builtins.bool
+    """Also send the two rankings in GSEA's format, as the files `rnk.SPECIES.rnk` and
+    `rnk.prediction.rnk`.
+    """
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     @_builtins.property
@@ -236,10 +241,11 @@ class EnrichPathwaysRequest(_message.Message):
         method: _builtins.str = ...,
         gene_sets: _abc.Iterable[_trainer_pb2.GeneSet] | None = ...,
         seed: _builtins.int = ...,
+        rnk: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "gene_sets", b"gene_sets", "method", b"method", "model", b"model", "parent", b"parent", "seed", b"seed", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "gene_sets", b"gene_sets", "method", b"method", "model", b"model", "parent", b"parent", "rnk", b"rnk", "seed", b"seed", "tissue", b"tissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -261,6 +267,7 @@ class CompareRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TISSUE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     basis: _builtins.str
     """What is correlated with the signature: `mouse` (if unset), `specific` or `prediction`."""
@@ -281,6 +288,12 @@ class CompareRequest(_message.Message):
     def gene_sets(self) -> _containers.RepeatedCompositeFieldContainer[_trainer_pb2.GeneSet]:
         """They add the same measures by pathway."""
 
+    @_builtins.property
+    def options(self) -> _experiment_pb2.ExperimentOptions:
+        """For all of `experiments`, unless one has its own. With `group`, each level in `case` is an
+        experiment by itself.
+        """
+
     def __init__(
         self,
         *,
@@ -294,10 +307,11 @@ class CompareRequest(_message.Message):
         model: _builtins.str = ...,
         tissue: _builtins.str = ...,
         seed: _builtins.int = ...,
+        options: _experiment_pb2.ExperimentOptions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["human", b"human"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["human", b"human", "options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["basis", b"basis", "down", b"down", "experiments", b"experiments", "gene_sets", b"gene_sets", "human", b"human", "model", b"model", "parent", b"parent", "seed", b"seed", "tissue", b"tissue", "up", b"up"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["basis", b"basis", "down", b"down", "experiments", b"experiments", "gene_sets", b"gene_sets", "human", b"human", "model", b"model", "options", b"options", "parent", b"parent", "seed", b"seed", "tissue", b"tissue", "up", b"up"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18orthocast/v1/table.proto\x12\x0corthocast.v1\"G\n\x05Table\x12%\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x14.orthocast.v1.Column\x12\x17\n\x0f\x61ttributes_json\x18\x02 \x01(\t\"\xa4\x02\n\x06\x43olumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12(\n\x07\x64oubles\x18\x02 \x01(\x0b\x32\x15.orthocast.v1.DoublesH\x00\x12&\n\x06\x66loats\x18\x03 \x01(\x0b\x32\x14.orthocast.v1.FloatsH\x00\x12*\n\x08integers\x18\x04 \x01(\x0b\x32\x16.orthocast.v1.IntegersH\x00\x12*\n\x08\x62ooleans\x18\x05 \x01(\x0b\x32\x16.orthocast.v1.BooleansH\x00\x12$\n\x05texts\x18\x06 \x01(\x0b\x32\x13.orthocast.v1.TextsH\x00\x12\x14\n\x0cmissing_rows\x18\x07 \x03(\r\x12\r\n\x05\x64type\x18\x08 \x01(\t\x12\r\n\x05index\x18\t \x01(\x08\x42\x08\n\x06values\"\x19\n\x07\x44oubles\x12\x0e\n\x06values\x18\x01 \x03(\x01\"\x18\n\x06\x46loats\x12\x0e\n\x06values\x18\x01 \x03(\x02\"\x1a\n\x08Integers\x12\x0e\n\x06values\x18\x01 \x03(\x10\"\x1a\n\x08\x42ooleans\x12\x0e\n\x06values\x18\x01 \x03(\x08\"\x17\n\x05Texts\x12\x0e\n\x06values\x18\x01 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18orthocast/v1/table.proto\x12\x0corthocast.v1\"m\n\x05Table\x12%\n\x07\x63olumns\x18\x01 \x03(\x0b\x32\x14.orthocast.v1.Column\x12\x17\n\x0f\x61ttributes_json\x18\x02 \x01(\t\x12$\n\x04\x66ile\x18\x03 \x01(\x0b\x32\x16.orthocast.v1.FilePart\"\'\n\x08\x46ilePart\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\"\xa4\x02\n\x06\x43olumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12(\n\x07\x64oubles\x18\x02 \x01(\x0b\x32\x15.orthocast.v1.DoublesH\x00\x12&\n\x06\x66loats\x18\x03 \x01(\x0b\x32\x14.orthocast.v1.FloatsH\x00\x12*\n\x08integers\x18\x04 \x01(\x0b\x32\x16.orthocast.v1.IntegersH\x00\x12*\n\x08\x62ooleans\x18\x05 \x01(\x0b\x32\x16.orthocast.v1.BooleansH\x00\x12$\n\x05texts\x18\x06 \x01(\x0b\x32\x13.orthocast.v1.TextsH\x00\x12\x14\n\x0cmissing_rows\x18\x07 \x03(\r\x12\r\n\x05\x64type\x18\x08 \x01(\t\x12\r\n\x05index\x18\t \x01(\x08\x42\x08\n\x06values\"\x19\n\x07\x44oubles\x12\x0e\n\x06values\x18\x01 \x03(\x01\"\x18\n\x06\x46loats\x12\x0e\n\x06values\x18\x01 \x03(\x02\"\x1a\n\x08Integers\x12\x0e\n\x06values\x18\x01 \x03(\x10\"\x1a\n\x08\x42ooleans\x12\x0e\n\x06values\x18\x01 \x03(\x08\"\x17\n\x05Texts\x12\x0e\n\x06values\x18\x01 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,17 +32,19 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'orthocast.v1.table_pb2', _g
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_TABLE']._serialized_start=42
-  _globals['_TABLE']._serialized_end=113
-  _globals['_COLUMN']._serialized_start=116
-  _globals['_COLUMN']._serialized_end=408
-  _globals['_DOUBLES']._serialized_start=410
-  _globals['_DOUBLES']._serialized_end=435
-  _globals['_FLOATS']._serialized_start=437
-  _globals['_FLOATS']._serialized_end=461
-  _globals['_INTEGERS']._serialized_start=463
-  _globals['_INTEGERS']._serialized_end=489
-  _globals['_BOOLEANS']._serialized_start=491
-  _globals['_BOOLEANS']._serialized_end=517
-  _globals['_TEXTS']._serialized_start=519
-  _globals['_TEXTS']._serialized_end=542
+  _globals['_TABLE']._serialized_end=151
+  _globals['_FILEPART']._serialized_start=153
+  _globals['_FILEPART']._serialized_end=192
+  _globals['_COLUMN']._serialized_start=195
+  _globals['_COLUMN']._serialized_end=487
+  _globals['_DOUBLES']._serialized_start=489
+  _globals['_DOUBLES']._serialized_end=514
+  _globals['_FLOATS']._serialized_start=516
+  _globals['_FLOATS']._serialized_end=540
+  _globals['_INTEGERS']._serialized_start=542
+  _globals['_INTEGERS']._serialized_end=568
+  _globals['_BOOLEANS']._serialized_start=570
+  _globals['_BOOLEANS']._serialized_end=596
+  _globals['_TEXTS']._serialized_start=598
+  _globals['_TEXTS']._serialized_end=621
 # @@protoc_insertion_point(module_scope)

@@ -12,6 +12,7 @@ from google.protobuf.message import Message
 from google.protobuf.wrappers_pb2 import BytesValue
 
 from orthocast.errors import InputError
+from orthocast.notes import list_warnings
 from orthocast.v1.table_pb2 import Column, Table
 
 Part = TypeVar("Part", bound=Message)
@@ -24,6 +25,8 @@ _DTYPES = re.compile(r"(u?int|U?Int|float|Float)(8|16|32|64)|bool(ean)?|str(ing)
 def table_of(frame: pd.DataFrame, into: Table | None = None) -> Table:
     """`into` is a field of another message, to spare copying the table there."""
     table = Table() if into is None else into
+    if "notes" in frame.attrs:
+        list_warnings(frame.attrs)
     table.attributes_json = json.dumps(frame.attrs) if frame.attrs else ""
     if _has_index(frame):
         for level, name in enumerate(frame.index.names):

@@ -11,12 +11,10 @@ from orthocast.artifacts.archive import Kind
 from orthocast.errors import InputError, PreconditionError
 from orthocast.files import PathLike
 from orthocast.formats.tables import Source
-from orthocast.options import several
 from orthocast.provenance import Provenance
-from orthocast.runner import EVERY_CORE, Runner
+from orthocast.runner import Runner
 from orthocast.science.genes import GeneTable
 from orthocast.science.matching.index import Encode, Index, index_records
-from orthocast.usecases.genes import gene_table
 from orthocast.usecases.matching.encoder import encode, encoder_digest
 from orthocast.usecases.matching.lexicon import LEXICON, bundled_lexicon
 from orthocast.usecases.matching.sources import IndexSource, gather
@@ -25,23 +23,17 @@ from orthocast.usecases.studies import read_pairs
 INDEX = Kind("index", Index)
 
 
-def build_index(
-    sources: IndexSource | Sequence[IndexSource],
+def index_sources(
+    sources: Sequence[IndexSource],
     *,
-    pairs: Source | None = None,
-    base: Index | PathLike | None = None,
-    encoder: bool = False,
-    genes: GeneTable | PathLike | None = None,
-    runner: Runner = EVERY_CORE,
+    pairs: Source | None,
+    earlier: Index | None,
+    encoder: bool,
+    table: GeneTable,
+    runner: Runner,
 ) -> Index:
-    """Index the records of `sources`. `orthocast.save` stores the result.
-
-    With `base`, the result also holds that index's records, which are not encoded again. `pairs`
-    is a table of known `mouse human` matches; a compendium brings its own.
-    """
-    table = gene_table(genes)
-    earlier = None if base is None else open_index(base)
-    gathered = [gather(source, table) for source in several(sources)]
+    """The result also holds the records of an `earlier` index, which are not encoded again."""
+    gathered = [gather(source, table) for source in sources]
     records = [record for part in gathered for record in part.records]
     if not records:
         raise InputError("NO_RECORDS", "There are no records to index.")

@@ -1,0 +1,141 @@
+"""A project's store, as the place where a verb gets its inputs and leaves what it makes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from orthocast.artifacts.archive import Kind, content_hash
+from orthocast.formats.measured import MEASURED_COLUMNS, measured_effects
+from orthocast.provenance import Provenance
+from orthocast.runner import Runner
+from orthocast.science.dataset import Dataset
+from orthocast.science.effects import Effects
+from orthocast.science.translate.model import Model
+from orthocast.store.catalog import Entry
+from orthocast.usecases.effects import DATASET, EFFECTS, measure_effects
+from orthocast.usecases.models import MODEL, STARTER, starter_model
+from orthocast.v1.artifacts_pb2 import Artifact, FileHeader
+from orthocast.v1.effects_pb2 import CreateEffectsRequest
+from orthocast.v1.experiment_pb2 import Experiment
+from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
+from orthocast.verbs.context import Context
+from orthocast.verbs.experiment import ExperimentRequest
+from orthocast.wire.collections import kind_in
+from orthocast.wire.requests import put
+from orthocast.wire.table import frame_of
+from orthocast_services.requests import SentExperiment
+from orthocast_services.resources.aliases import model_version
+from orthocast_services.runtime.call import Call
+from orthocast_services.runtime.workspace import Workspace
+
+Value = TypeVar("Value")
+
+
+class ProjectContext(Context):
+    """For an operation, whose worker publishes what is `staged`."""
+
+    staged: Entry
+
+    def __init__(self, workspace: Workspace, runner: Callable[[], Runner]) -> None:
+        self.workspace, self._runner = workspace, runner
+
+    def open(self, kind: Kind[Value], source: Any) -> Any:
+        if source is None:
+            return None
+        opening = self.workspace.consult if source.option.tool else self.workspace.load
+        return opening(kind, source.name)
+
+    def model(self, source: Any) -> Model:
+        if source is None or source.name == STARTER:
+            return starter_model()
+        return self.workspace.consult(MODEL, model_version(self.workspace, source.name))
+
+    def index(self, source: Any) -> Any:
+        return self.open(kind_in("indexes"), source)
+
+    def studies(self, source: Any) -> tuple[pd.DataFrame, Mapping[str, Callable[[], Dataset]]]:
+        table, _ = super().studies(source.table)  # its loaders would open paths
+        datasets = source.datasets.items()
+        return table, {study: self.workspace.loader(DATASET, name) for study, name in datasets}
+
+    def keep(self, kind: Kind[Value], make: Callable[[], Value]) -> Value:
+        self.staged = self.workspace.stage(kind, value := make())
+        return value
+
+    def runner(self, given: Runner) -> Runner:
+        return self._runner()
+
+    @property
+    def project(self) -> str:
+        return self.workspace.project
+
+
+class CallContext(ProjectContext):
+    """For a call, which can also ask other services, and stores only if its request has an id."""
+
+    kept: Artifact | None = None
+
+    def __init__(self, call: Call) -> None:
+        super().__init__(call, call.runner)
+        self.call = call
+        self._stores = hasattr(call.request, "request_id")
+
+    def keep(self, kind: Kind[Value], make: Callable[[], Value]) -> Value:
+        if not self._stores:
+            return make()
+        made: dict[str, Value] = {}
+
+        def stage() -> Entry:
+            entry = self.call.stage(kind, value := make())
+            made[entry.name] = value
+            return entry
+
+        self.kept = self.call.publish(stage)
+        name = self.kept.name  # for a retry, that of the first result
+        return made[name] if name in made else self.call.load(kind, name)
+
+    def title(self, source: Any) -> str:
+        return str(source.message.title)
+
+    def dataset(self, source: Any, **reading: Any) -> Dataset:
+        return self.call.load(DATASET, self._dataset_name(source.message))
+
+    def experiment(self, source: Any) -> Any:
+        if not isinstance(source, SentExperiment):
+            return source
+        return self._measured(source.message, source.options) or self.dataset(source)
+
+    def effects(self, source: Any, **options: Any) -> Effects:
+        options |= source.options
+        if measured := self._measured(source.message, options):
+            return measure_effects(measured, **options)  # refuses options that come too late
+        request = CreateEffectsRequest(
+            **self._creating(), dataset=self._dataset_name(source.message)
+        )
+        for field, value in ExperimentRequest(**options).given():
+            put(request.options, field.name, field.option, value)
+        return self.call.load(EFFECTS, self.call.ask("effects", request).name)
+
+    def _measured(self, sent: Experiment, options: Mapping[str, Any]) -> Effects | None:
+        if sent.effects:
+            return self.call.load(EFFECTS, sent.effects)
+        if not sent.HasField("table"):
+            return None
+        table = frame_of([sent.table], only=MEASURED_COLUMNS)
+        effects = measured_effects(table, options.get("species"))
+        if not self._stores:
+            return effects
+        digest = content_hash(sent.table.SerializeToString(deterministic=True))
+        return replace(effects, provenance=Provenance({"data": digest}))
+
+    def _dataset_name(self, sent: Experiment) -> str:
+        if not sent.uri:
+            return sent.dataset
+        upload = UploadDatasetRequest(**self._creating(), files=[FileHeader(uri=sent.uri)])
+        return str(self.call.ask("ingestion", upload)[0].dataset.name)
+
+    def _creating(self) -> dict[str, Any]:
+        labels = getattr(self.call.request, "labels", {})
+        return {"parent": f"projects/{self.project}", "labels": labels}

@@ -1,0 +1,92 @@
+"""Carrying out a verb on a server."""
+
+import inspect
+import json
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from orthocast.client import operations
+from orthocast.client.batches import server_backend
+from orthocast.client.experiments import measured_already, validate_upload
+from orthocast.client.requests import Sender, message_of
+from orthocast.client.session import Session, is_name
+from orthocast.options import several
+from orthocast.runner import EVERY_CORE, Runner
+from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
+from orthocast.verbs.context import Context
+from orthocast.verbs.result import Result
+from orthocast.verbs.verb import Verb, as_function
+from orthocast.wire.channel import method_taking
+from orthocast.wire.collections import kind_of
+from orthocast.wire.results import result_of
+
+Options = ParamSpec("Options")
+Value = TypeVar("Value")
+
+
+class ServerContext(Context):
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def answer(self, verb: Verb, request: Any) -> Result[Any]:
+        if verb.name == "batch":
+            return request.run_on(server_backend(self.session, request))  # type: ignore[no-any-return]
+        if verb.name in ("effects", "validate"):  # their messages can name only a dataset
+            if measured := measured_already(self.session, request):
+                return verb.function(measured, Context())
+            if verb.name == "validate" and not any(map(is_name, several(request.source))):
+                return self._validated(request)
+        if not verb.route.messages:
+            return verb.function(request, self)
+        message, files = message_of(self.session, verb, request)
+        runner = getattr(request, "runner", EVERY_CORE)
+        match method_taking(type(message)).output_type.name:
+            case "Operation":
+                kind = kind_of(verb.gives)
+                return Result(operations.run(self.session, message, kind, runner))
+            case "Artifact":
+                return Result(self._fetched(verb, self.session.call(message, *files).name, runner))
+            case "Applicability":
+                return Result(json.loads(self.session.call(message).document_json))
+        parts = self.session.call(message, *files)
+        return result_of([getattr(part, "table", part) for part in parts])
+
+    def _fetched(self, verb: Verb, name: str, runner: Runner) -> Any:
+        if verb.gives_table:
+            return self.session.read(name)
+        runner.progress(f"Storing {name}", 1, 1)
+        return kind_of(verb.gives).unpack(self.session.download(name))
+
+    def _validated(self, request: Any) -> Result[Any]:
+        """A file is checked as it is uploaded, so that it is not stored."""
+        sender = Sender(self.session, UploadDatasetRequest(), request)
+        for field, value in request.given():
+            if field.name != "source":
+                sender.send(field, value)
+        return Result(validate_upload(self.session, request, sender.message))
+
+
+class OnServer(Generic[Options, Value]):
+    """A verb as a method of the client. It is imported when it is first used."""
+
+    def __init__(self, local: Callable[[], Callable[Options, Value]]) -> None:
+        self._local = local
+
+    def __get__(self, session: Session | None, owner: type) -> Callable[Options, Value]:
+        local: Any = self._local()
+        if session is None:
+            return _unbound(local)
+        return as_function(local.verb, lambda: ServerContext(session))
+
+
+def _unbound(local: Any) -> Callable[..., Any]:
+    def method(self: Session, *arguments: Any, **options: Any) -> Any:
+        return getattr(self, local.__name__)(*arguments, **options)
+
+    signature = inspect.signature(local)
+    own = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+    method.__name__, method.__doc__ = local.__name__, local.__doc__
+    vars(method)["__signature__"] = signature.replace(
+        parameters=[own, *signature.parameters.values()]
+    )
+    return method

@@ -1,0 +1,55 @@
+"""Each verb is one request and one function. Every interface is derived from those and this table.
+
+A verb's module is imported only when it is asked for, so a job loads only what it needs.
+"""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from orthocast.verbs.verb import Verb
+
+
+@dataclass(frozen=True)
+class Route:
+    """How a verb is reached. One with no `service` runs in the caller's process."""
+
+    command: str
+    service: str = ""
+    # The request of each of its methods, as `proto file.Message`. The client sends the first.
+    messages: tuple[str, ...] = ()
+
+
+# The name of a verb is that of its module, its Python function and its method of the client.
+VERBS = {
+    "demo": Route("demo"),
+    "predict": Route(
+        "predict", "prediction", ("prediction.TranslateRequest", "prediction.PredictRequest")
+    ),
+    "applicability": Route(
+        "applicability", "applicability", ("applicability.AssessApplicabilityRequest",)
+    ),
+    "batch": Route("batch"),
+    "explain": Route("explain", "prediction", ("reports.ExplainRequest",)),
+    "effects": Route("effects", "effects", ("effects.CreateEffectsRequest",)),
+    "validate": Route("validate", "ingestion", ("ingestion.ValidateDatasetRequest",)),
+    "pathways": Route("pathways", "prediction", ("reports.EnrichPathwaysRequest",)),
+    "compare": Route("compare", "prediction", ("reports.CompareRequest",)),
+    "fetch": Route("fetch", "ingestion", ("ingestion.FetchDatasetRequest",)),
+    "train": Route("train", "trainer", ("trainer.TrainModelRequest",)),
+    "evaluate": Route("evaluate", "trainer", ("trainer.EvaluateCompendiumRequest",)),
+    "match": Route("match", "matching", ("matching.MatchRequest",)),
+    "correlated_genes": Route("correlated-genes", "matching", ("matching.CorrelateGenesRequest",)),
+    "suggest_pairs": Route("suggest-pairs", "matching", ("matching.SuggestPairsRequest",)),
+    "build_index": Route("index build", "matching", ("matching.CreateIndexRequest",)),
+    "lineage": Route("lineage", "lineage", ("lineage.CreateRankingRequest",)),
+    "build_compendium": Route("compendium build", "trainer", ("trainer.BuildCompendiumRequest",)),
+    "import_fit_compendium": Route("compendium import"),
+    "import_genes": Route("genes import"),
+}
+
+
+def verb_named(name: str) -> "Verb":
+    verb: Verb = getattr(import_module(f"orthocast.verbs.{name}"), name).verb
+    return verb

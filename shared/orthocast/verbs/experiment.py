@@ -1,0 +1,99 @@
+"""The options of every verb that takes an experiment, and of those that also translate it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, cast
+
+from orthocast.formats.sheets import read_sheet
+from orthocast.formats.tables import Source
+from orthocast.science.dataset import Species
+from orthocast.science.effects import Collapse, Effects, Scale
+from orthocast.science.translate.model import Model
+from orthocast.usecases.effects import Experiment, ExperimentOptions, Names
+from orthocast.usecases.genes import GENES
+from orthocast.usecases.predict import as_trained
+from orthocast.verbs.context import Context
+from orthocast.verbs.options import Assignments, InputExperiment, InputFile, NameList, Option
+from orthocast.verbs.request import Request, fields_of
+from orthocast.verbs.shared_options import GenesOption, MethodOption, ModelOption, StatisticOption
+
+CONTRAST, READING = "Contrast", "Reading the input"
+
+INPUT = InputExperiment(
+    "A matrix or a result table, or one file of counts per sample.",
+    "INPUT",
+    argument=True,
+    wire="experiment",
+)
+Input = Annotated[Experiment, INPUT]
+OptionalInput = Annotated[Experiment | None, INPUT]
+Tissue = Annotated[str | None, Option("Such as liver or colon; inferred if not given.", "NAME")]
+Platform = Annotated[
+    Source | None,
+    InputFile("A GPL annotation, or a table of probe and gene.", panel=READING, reading=True),
+]
+Columns = Annotated[
+    Mapping[str, str] | None,
+    Assignments(
+        "Name the gene, log2fc, stat, pvalue or qvalue column, or the sheet.",
+        "ROLE=HEADER",
+        panel=READING,
+        reading=True,
+    ),
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExperimentRequest(Request):
+    case: Annotated[
+        Names | None, NameList("Case samples, or levels of `group`.", "A,B,C", panel=CONTRAST)
+    ] = None
+    control: Annotated[
+        Names | None, NameList("Control samples, or levels of `group`.", "D,E,F", panel=CONTRAST)
+    ] = None
+    samples: Annotated[
+        Source | None,
+        InputFile(
+            "A sheet with a row per sample.", "SHEET", read_sheet, panel=CONTRAST, reading=True
+        ),
+    ] = None
+    group: Annotated[
+        str | None, Option("The sheet's column of groups.", "COLUMN", panel=CONTRAST)
+    ] = None
+    covariates: Annotated[
+        Names | None,
+        NameList("Columns to adjust for, such as batch or donor.", "COLUMN,...", panel=CONTRAST),
+    ] = None
+    flip: Annotated[bool, Option("Reverse the direction.", panel=CONTRAST)] = False
+    statistic: StatisticOption = None
+    species: Annotated[Species | None, Option("Detected if not given.", panel=READING)] = None
+    scale: Annotated[Scale | None, Option("Detected if not given.", panel=READING)] = None
+    platform: Platform = None
+    columns: Columns = None
+    collapse: Annotated[
+        Collapse | None,
+        Option("Which probe stands for its gene: by default that of highest mean.", panel=READING),
+    ] = None
+    genes: GenesOption = None
+
+    def options(self) -> ExperimentOptions:
+        """The options above, for `Context.effects`."""
+        names = {field.name for field in fields_of(ExperimentRequest)}
+        given = {field.name: value for field, value in self.given() if field.name in names}
+        return cast(ExperimentOptions, given)
+
+    def opened_options(self, context: Context) -> ExperimentOptions:
+        """The same for a use case, which cannot open a server's gene table by its name."""
+        return self.options() | {"genes": context.open(GENES, self.genes)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TranslationRequest(ExperimentRequest):
+    tissue: Tissue = None
+    model: ModelOption = None
+    method: MethodOption = None
+
+    def effects_and_model(self, source: Experiment, context: Context) -> tuple[Effects, Model]:
+        """The experiment, measured as the model's training data were."""
+        model = context.model(self.model)
+        return context.effects(source, **as_trained(self.options(), model)), model

@@ -1,0 +1,78 @@
+"""The verb `match`."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+import pandas as pd
+
+from orthocast.errors import InputError
+from orthocast.science.dataset import Species
+from orthocast.science.genes.table import OTHER_SPECIES
+from orthocast.science.matching.records import Record, list_values
+from orthocast.usecases.effects import ExperimentOptions, split_names
+from orthocast.usecases.genes import gene_table
+from orthocast.usecases.matching.queries import find_matches
+from orthocast.usecases.matching.sources import experiment_record
+from orthocast.verbs.context import Context
+from orthocast.verbs.experiment import ExperimentRequest, OptionalInput
+from orthocast.verbs.options import Option
+from orthocast.verbs.result import Result
+from orthocast.verbs.shared_options import GeneList, IndexOption
+from orthocast.verbs.verb import verb
+
+
+@dataclass(frozen=True)
+class Match(ExperimentRequest):
+    source: OptionalInput = None
+    _: KW_ONLY
+    index: IndexOption
+    text: Annotated[str | None, Option("A title, an abstract or a few words.")] = None
+    up: GeneList = None
+    down: GeneList = None
+    target: Annotated[
+        Species | None,
+        Option("The species to search: by default not the query's, and human for text."),
+    ] = None
+    top: Annotated[int, Option("How many hits to list.", least=1)] = 10
+    opposite: Annotated[bool, Option("Find expression that runs against the query's.")] = False
+
+
+@verb(Match)
+def match(request: Match, context: Context) -> Result[pd.DataFrame]:
+    """Find the experiments that resemble a text, an experiment or both.
+
+    The columns are `id score text_score expression_score title` and what explains each hit.
+    """
+    options, text = request.opened_options(context), (request.text or "").strip()
+    record, species, notes = _expression(request, options, context)
+    if not (text or len(record.genes)):
+        raise InputError("EMPTY_QUERY", "The query is empty; give text, an experiment or genes.")
+    if request.opposite and not len(record.genes):
+        raise InputError("OPPOSITE_OF_TEXT", "Only expression has an opposite; give some.")
+
+    index = context.index(request.index)
+    target = request.target or OTHER_SPECIES[species]
+    if request.target is None and not len(index.candidates(target).records):
+        notes.append(f"The index has no {target} records, so its {species} ones were searched.")
+        target = species
+    genes = gene_table(options["genes"])
+    hits = find_matches(
+        index, text, record, genes, target=target, top=request.top, opposite=request.opposite
+    )
+    hits.attrs["notes"] = notes
+    return Result(hits)
+
+
+def _expression(
+    request: Match, options: ExperimentOptions, context: Context
+) -> tuple[Record, Species, list[str]]:
+    """The query's experiment or lists of genes, its species, and the notes on reading it."""
+    up, down = split_names(request.up), split_names(request.down)
+    species = request.species or OTHER_SPECIES[request.target or "human"]
+    if request.source is None:
+        up, down = (down, up) if request.flip else (up, down)
+        return Record("", species, genes=up + down, values=list_values(up, down)), species, []
+    if up or down:
+        raise InputError("TWO_PROFILES", "Give an experiment or lists of genes, not both.")
+    record, notes = experiment_record("", context.experiment(request.source), **options)
+    return record, record.species or species, notes

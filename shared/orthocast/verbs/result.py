@@ -1,0 +1,37 @@
+"""What a verb's function returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import pandas as pd
+
+from orthocast.notes import WarningNote, list_warnings
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Result(Generic[Value]):
+    """`value` is what a Python caller gets: a table, a JSON document or an artifact.
+
+    A table has its notes, its warnings and any verdict in `attrs`. `files` has the content for each
+    `OutputFile` that was asked for, such as "report"; "rnk.mouse.rnk" adds an ending to its path.
+    """
+
+    value: Value
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.value, pd.DataFrame):
+            list_warnings(self.value.attrs)
+
+    @property
+    def notes(self) -> list[str]:
+        """A warning among them is a `WarningNote`, even if it came over the wire."""
+        facts: Any = self.value.attrs if isinstance(self.value, pd.DataFrame) else self.value
+        if not isinstance(facts, Mapping):
+            return list(facts.notes)
+        codes = {warning["message"]: warning["code"] for warning in facts.get("warnings", ())}
+        notes = facts.get("notes", ())
+        return [WarningNote(codes[note], note) if note in codes else note for note in notes]

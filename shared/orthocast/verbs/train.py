@@ -1,0 +1,58 @@
+"""The verb `train`."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Annotated, Any
+
+from orthocast.runner import EVERY_CORE
+from orthocast.science.translate.fit import Penalty
+from orthocast.science.translate.model import Model
+from orthocast.science.translate.studies import view_studies
+from orthocast.science.translate.training import Folds, train_model
+from orthocast.usecases.compendium import COMPENDIUM, learnt_from
+from orthocast.usecases.models import MODEL
+from orthocast.verbs.context import Context
+from orthocast.verbs.options import (
+    Option,
+)
+from orthocast.verbs.request import Request
+from orthocast.verbs.result import Result
+from orthocast.verbs.shared_options import (
+    CompendiumArgument,
+    MethodOption,
+    RunnerOption,
+    Seed,
+)
+from orthocast.verbs.verb import verb
+
+
+@dataclass(frozen=True)
+class Train(Request):
+    compendium: CompendiumArgument
+    _: KW_ONLY
+    method: MethodOption = None
+    seed: Seed = 0
+    penalty: Annotated[
+        Penalty, Option("FIT's λ: the largest within a standard error of the best, or the best.")
+    ] = "one-se"
+    folds: Annotated[Folds, Option("What FIT's cross-validation holds out.")] = "pairs"
+    runner: RunnerOption = EVERY_CORE
+
+
+@verb(Train)
+def train(request: Train, context: Context) -> Result[Model]:
+    """Train a model on a compendium: FIT and, unless `method=fit`, the ensemble."""
+
+    def make() -> Model:
+        compendium = context.open(COMPENDIUM, request.compendium)
+        choices: dict[str, Any] = {
+            "seed": request.seed,
+            "penalty": request.penalty,
+            "folds": request.folds,
+        }
+        runner = context.runner(request.runner)
+        model = train_model(
+            view_studies(compendium), method=request.method, runner=runner, **choices
+        )
+        return replace(model, provenance=learnt_from(compendium, method=model.method(), **choices))
+
+    return Result(context.keep(MODEL, make))
