@@ -25,10 +25,9 @@ x-service: &service
     ORTHOCAST_S3_ACCESS_KEY: orthocast
     ORTHOCAST_S3_SECRET_KEY: &minio-password ${MINIO_PASSWORD:?make one with openssl rand -hex 32}
     ORTHOCAST_INPUT_BUCKETS: ${ORTHOCAST_INPUT_BUCKETS:-}
-    # Below the server's defaults, to go with mem_limit.
+    # Below the server's defaults, to go with mem_limit, which is also its budget of memory.
     ORTHOCAST_MAX_UPLOAD_BYTES: 536870912
     ORTHOCAST_MAX_DECOMPRESSED_BYTES: 1073741824
-    ORTHOCAST_MAX_BUFFERED_BYTES: 1073741824
   healthcheck:
     test:
       - CMD

@@ -17,12 +17,11 @@ services:
       limits: { memory: 4Gi }
   # With `split`, a service's name holds what it changes: `trainer: { replicas: 1 }`.
 
-# Any other ORTHOCAST_ variable, without the prefix. These three are below the server's defaults,
-# to go with the memory limit.
+# Any other ORTHOCAST_ variable, without the prefix. These two are below the server's defaults,
+# to go with the memory limit, which is also the default MEMORY_BYTES.
 settings:
   MAX_UPLOAD_BYTES: 536870912
   MAX_DECOMPRESSED_BYTES: 1073741824
-  MAX_BUFFERED_BYTES: 1073741824
 
 # Authentication is always on.
 auth:
@@ -90,6 +89,30 @@ monitoring:
   rules: false # a PrometheusRule with the alerts
   dashboard: false # a ConfigMap for Grafana's sidecar
   labels: {} # by which your Prometheus selects the first two
+
+serviceAccount:
+  create: false
+  name: "" # the release's if it is created; else one that exists, or the namespace's default
+  annotations: {}
+
+# Of every pod and container. Set a key to null to drop it, as OpenShift needs for the three ids.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 10001
+  runAsGroup: 10001
+  fsGroup: 10001
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: { type: RuntimeDefault }
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }
+
+# For the servers and Dask, as Kubernetes writes them.
+extraEnv: []
+extraEnvFrom: []
+extraVolumes: []
+extraVolumeMounts: []
 
 podAnnotations: {}
 nodeSelector: {}

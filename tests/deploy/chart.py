@@ -93,11 +93,11 @@ class Release:
         routes = {}
         for ingress in self.of_kind("Ingress").values():
             for path in ingress["spec"]["rules"][0]["http"]["paths"]:
-                routes[path["path"]] = path["backend"]["service"]["name"]
+                routes[path["path"].removesuffix("*")] = path["backend"]["service"]["name"]
         for route in self.of_kind("GRPCRoute").values():
             for rule in route["spec"]["rules"]:
                 service = rule["matches"][0]["method"]["service"] if "matches" in rule else ""
-                routes[f"/{service}"] = rule["backendRefs"][0]["name"]
+                routes[f"/{service}/" if service else "/"] = rule["backendRefs"][0]["name"]
         return routes
 
     def _ports(self, service):
@@ -109,8 +109,15 @@ class Release:
         for source in container.get("envFrom", []):
             variables |= self.of_kind("ConfigMap")[source["configMapRef"]["name"]]["data"]
         for variable in container.get("env", []):
-            held = variable.get("valueFrom", {}).get("secretKeyRef")
-            value = self.secret(held["name"])[held["key"]] if held else variable["value"]
+            source = variable.get("valueFrom", {})
+            if held := source.get("secretKeyRef"):
+                value = self.secret(held["name"])[held["key"]]
+            elif "resourceFieldRef" in source:
+                value = str(
+                    int(container["resources"]["limits"]["memory"].removesuffix("Gi")) << 30
+                )
+            else:
+                value = variable["value"]
             variables[variable["name"]] = value
         secrets = {volume["name"]: volume.get("secret") for volume in pod["volumes"]}
         mounts = {

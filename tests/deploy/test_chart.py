@@ -1,7 +1,9 @@
 """What the chart renders, and its commands and settings run as local processes."""
 
 import json
+import runpy
 import tarfile
+from fnmatch import fnmatchcase
 
 import pytest
 import yaml
@@ -13,6 +15,7 @@ from tests.deploy.chart import CHART, SCENARIOS, Release, helm, template, values
 from tests.deploy.stack import Stack
 from tests.deploy.work import INPUT_BUCKETS, check_routes, connect
 from tests.prerequisites import ROOT
+from tests.services.test_access import METHODS
 
 SHARED_FILES = "prometheus/alerts.yml", "grafana/dashboard.json"
 COMPONENT = "app.kubernetes.io/component"
@@ -47,6 +50,7 @@ def test_no_two_releases_share_a_password_or_a_certificate():
         ("settings.REQUIRE_KEYS=false", "REQUIRE_KEYS"),
         ("settings.S3_SECRET_KEY=secret", "S3_SECRET_KEY"),
         ("s3.endpoint=https://s3.example.org", "existingSecret"),
+        ("extraEnv[0].name=ORTHOCAST_REQUIRE_KEYS", "extraEnv"),
         ("tls.mutual=true", "existingSecret"),
         ("auth.oidc.issuer=https://login.example.org", "audience"),
         ("ingress.enabled=true,ingress.host=example.org", "tlsSecret"),
@@ -67,10 +71,61 @@ def test_every_method_is_routed_to_a_service_that_has_it(scenario):
     assert routes.pop("/") == "orthocast-ingestion"
     services = load_services()
     assert routes == {
-        f"/{method_taking(request).containing_service.full_name}": f"orthocast-{name}"
+        f"/{method_taking(request).containing_service.full_name}/": f"orthocast-{name}"
         for name in SERVICES
         for request in services[name].handlers
     }
+
+
+def test_the_written_routes_are_those_of_todays_services():
+    for path, text in runpy.run_path(ROOT / "scripts" / "write_routes.py")["files"]().items():
+        assert path.read_text() == text, "run python scripts/write_routes.py"
+
+
+@pytest.mark.parametrize("split", ["true", "false"])
+def test_an_aws_load_balancer_sends_each_method_of_the_protos_to_a_server_that_has_it(split):
+    """Its controller tries Prefix paths first, then the rest in order, as patterns."""
+    (ingress,) = Release(values_of("ingress"), f"--set=split={split}").of_kind("Ingress").values()
+    paths = ingress["spec"]["rules"][0]["http"]["paths"]
+    rules = [
+        (each["path"] + "*" * (each["pathType"] == "Prefix"), each["backend"]["service"]["name"])
+        for each in sorted(paths, key=lambda each: each["pathType"] != "Prefix")
+    ]
+    for method in METHODS:
+        path = f"/{method.containing_service.full_name}/{method.name}"
+        target = next(service for pattern, service in rules if fnmatchcase(path, pattern))
+        running = load_services(target.split("-")[1:] or SERVICES).values()
+        assert method in {method_taking(request) for each in running for request in each.handlers}
+
+
+def test_with_existing_secrets_the_same_values_render_the_same():
+    options = values_of("outside"), values_of("split"), values_of("policies")
+    (rendered,) = {template(*options).stdout for _ in range(4)}
+    assert "kind: Deployment" in rendered
+    assert "kind: Secret\nmetadata" not in rendered
+
+
+def test_every_pod_follows_the_companys_policies():
+    release = Release(
+        values_of("policies"), "--set=dask.enabled=true,extraEnvFrom[0].secretRef.name=more"
+    )
+    assert release.of_kind("ServiceAccount")["orthocast"]["metadata"]["annotations"]
+    for name, each in release.of_kind("Deployment", "StatefulSet", "Pod").items():
+        pod = each["spec"].get("template", each)["spec"]
+        assert pod["serviceAccountName"] == "orthocast"
+        assert not pod["securityContext"].keys() & {"runAsUser", "runAsGroup", "fsGroup"}
+        assert pod["securityContext"]["runAsNonRoot"]
+        (container,) = pod["containers"]
+        if each["kind"] == "Deployment":
+            assert {"name": "NO_PROXY", "value": ".svc"} in container["env"], name
+            assert {"secretRef": {"name": "more"}} in container["envFrom"]
+            for held in pod["volumes"], container["volumeMounts"]:
+                assert "company" in {volume["name"] for volume in held}
+
+
+def test_a_budget_of_memory_that_is_set_outranks_the_limit():
+    server = Release("--set=settings.MEMORY_BYTES=3000000000").containers()[0]
+    assert server.variables["ORTHOCAST_MEMORY_BYTES"] == "3000000000"
 
 
 def test_a_gateway_can_take_the_authority_from_a_config_map():

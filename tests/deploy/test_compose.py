@@ -4,11 +4,9 @@ import gzip
 import json
 import re
 import subprocess
-import threading
 from pathlib import Path
 from urllib.parse import urlencode
 
-import grpc
 import psutil
 import pytest
 import yaml
@@ -20,6 +18,7 @@ from orthocast_services.services import SERVICES
 from tests.deploy import compose
 from tests.deploy.stack import Container, Stack
 from tests.deploy.work import INPUT_BUCKETS, check_routes, connect
+from tests.overload import stalled_uploads
 from tests.prerequisites import ROOT, program
 from tests.servers import ADMIN_KEY, eventually, http_get
 
@@ -126,21 +125,17 @@ def test_a_decompression_bomb_is_refused_under_a_memory_cap(stack, client, work)
     work.ask(client, "predict")
 
 
-def test_overload_is_refused_through_the_gateway_and_then_passes(stack, client, work):
+def test_only_the_project_that_overloads_is_refused_through_the_gateway(stack, client, work):
     def active_calls():
         page = http_get(f"http://{stack.address('ingestion', 9464)}/metrics").data.decode()
         return float(re.search(r"^orthocast_active_calls (.*)", page, re.MULTILINE)[1])
 
-    limit, release = Settings.model_fields["max_concurrent_calls"].default, threading.Event()
-    with grpc.insecure_channel(stack.address("gateway", 50051)) as channel:
-        upload = channel.stream_stream("/orthocast.v1.IngestionService/UploadDataset")
-        key = [("authorization", f"Bearer {ADMIN_KEY}")]
-        stalled = [upload(iter(release.wait, True), metadata=key) for _ in range(limit)]
-        try:
-            eventually(lambda: active_calls() == len(stalled))
-            with pytest.raises(LimitError, match="ORTHOCAST_MAX_CONCURRENT_CALLS"):
-                client.upload(work.experiment + 1)
-        finally:
-            release.set()
+    share = Settings.model_fields["max_concurrent_calls"].default // 2
+    project = client.parent.removeprefix("projects/")
+    with stalled_uploads(stack.address("gateway", 50051), ADMIN_KEY, project, share):
+        eventually(lambda: active_calls() == share)
+        with pytest.raises(LimitError, match="ORTHOCAST_MAX_CONCURRENT_CALLS"):
+            client.upload(work.experiment + 1)
+        assert connect(stack).upload(work.experiment)
     eventually(lambda: active_calls() == 0)
     work.ask(client, "predict")

@@ -19,7 +19,7 @@ CUSTOM_KINDS = {
     "servicemonitors.monitoring.coreos.com": "ServiceMonitor",
     "prometheusrules.monitoring.coreos.com": "PrometheusRule",
 }
-KINDS = ",".join(["deploy,sts,svc,cm,secret,hpa,pdb,netpol,ing", *CUSTOM_KINDS])
+KINDS = ",".join(["deploy,sts,sa,svc,cm,secret,hpa,pdb,netpol,ing", *CUSTOM_KINDS])
 
 
 def stand_in(name, kind):

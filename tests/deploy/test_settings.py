@@ -30,11 +30,12 @@ def containers(deployment):
 def test_the_server_knows_and_accepts_every_setting(deployment, tmp_path, monkeypatch):
     stack = Stack(tmp_path, containers(deployment))
     stack.mount(server := stack.containers[stack.servers[0]])
-    assert set(server.variables) <= KNOWN_VARIABLES  # it would ignore any other
-    for name, value in server.variables.items():
+    ours = {name: text for name, text in server.variables.items() if name.startswith("ORTHOCAST_")}
+    assert set(ours) <= KNOWN_VARIABLES  # it would ignore any other
+    for name, value in ours.items():
         monkeypatch.setenv(name, str(stack.path(value)) if value.startswith("/") else value)
     settings = read_settings()
     assert settings.authenticates
     assert settings.trusted_network == (deployment in ("compose", "ingress"))
-    assert settings.max_buffered_bytes == 2**30
+    assert settings.memory_bytes == 2**32 or deployment == "compose"
     assert bool(settings.input_buckets) == (deployment == "outside")

@@ -36,19 +36,16 @@ labels:
 
 {{/* Each service, and the gRPC services that only it answers. */}}
 {{- define "orthocast.services" -}}
-ingestion: [IngestionService]
-effects: [EffectsService]
-trainer: [TrainerService]
-prediction: [PredictionService, ReportService]
-applicability: [ApplicabilityService]
-matching: [MatchingService]
-lineage: [LineageService]
+{{ .Files.Get "files/services.yaml" }}
 {{- end }}
 
 {{/* Each deployment of the server, and its values. */}}
 {{- define "orthocast.servers" -}}
-{{- $names := .Values.split | ternary (include "orthocast.services" . | fromYaml | keys) (list "all") -}}
-{{- range $names }}
+{{- $names := include "orthocast.services" . | fromYaml | keys | sortAlpha -}}
+{{- range $name, $_ := omit .Values.services "default" }}{{ if not (has $name $names) }}
+{{- fail (printf "services.%s is none of default, %s." $name (join ", " $names)) }}
+{{- end }}{{ end }}
+{{- range .Values.split | ternary $names (list "all") }}
 {{ . }}: {{ mergeOverwrite (deepCopy $.Values.services.default) (get $.Values.services . | default dict) | toJson }}
 {{- end }}
 {{- end }}
@@ -56,6 +53,10 @@ lineage: [LineageService]
 {{/* Every process answers for artifacts, aliases, operations and keys; routes send those here. */}}
 {{- define "orthocast.anyServer" -}}
 {{ .Values.split | ternary "ingestion" "all" }}
+{{- end }}
+
+{{- define "orthocast.serviceAccount" -}}
+{{ .Values.serviceAccount.name | default (.Values.serviceAccount.create | ternary (include "orthocast.name" .) "") }}
 {{- end }}
 
 {{/* Takes (list $ "auth"), or "s3", "tls" or "dask". */}}
@@ -68,7 +69,7 @@ lineage: [LineageService]
 {{- if .Values.split }}
 {{- range $component, $services := include "orthocast.services" . | fromYaml }}
 {{- range $services }}
-orthocast.v1.{{ . }}: {{ $component }}
+{{ . }}: {{ $component }}
 {{- end }}
 {{- end }}
 {{- end }}

@@ -23,13 +23,10 @@ spec:
 {{- define "orthocast.podSpec" -}}
 automountServiceAccountToken: false
 enableServiceLinks: false # they would be ORTHOCAST_ variables
-securityContext:
-  runAsNonRoot: true
-  runAsUser: 10001
-  runAsGroup: 10001
-  fsGroup: 10001
-  fsGroupChangePolicy: OnRootMismatch
-  seccompProfile: { type: RuntimeDefault }
+securityContext: {{ toJson .Values.podSecurityContext }}
+{{- with include "orthocast.serviceAccount" . }}
+serviceAccountName: {{ quote . }}
+{{- end }}
 {{- with .Values.image.pullSecrets }}
 imagePullSecrets: {{ toJson . }}
 {{- end }}
@@ -41,17 +38,23 @@ tolerations: {{ toJson . }}
 {{- end }}
 {{- end }}
 
-{{- define "orthocast.confined" -}}
-securityContext:
-  allowPrivilegeEscalation: false
-  readOnlyRootFilesystem: true
-  capabilities: { drop: [ALL] }
-{{- end }}
-
 {{- define "orthocast.container" -}}
 image: {{ print .Values.image.repository ":" (.Values.image.tag | default .Chart.AppVersion) | quote }}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
-{{ include "orthocast.confined" . }}
+securityContext: {{ toJson .Values.securityContext }}
+{{- end }}
+
+{{/* A container's variables, up to its own under `env`. */}}
+{{- define "orthocast.variables" -}}
+envFrom:
+  - configMapRef: { name: {{ include "orthocast.nameOf" (list . "settings") }} }
+  {{- range .Values.extraEnvFrom }}
+  - {{ toJson . }}
+  {{- end }}
+env:
+  {{- range .Values.extraEnv }}
+  - {{ toJson . }}
+  {{- end }}
 {{- end }}
 
 {{/*
@@ -76,8 +79,14 @@ each that is in use appears under /etc/orthocast.
       {{- range $wanted }}{{ if hasKey $all . }}
       - { name: {{ . }}, mountPath: /etc/orthocast/{{ . }}, readOnly: true }
       {{- end }}{{ end }}
+      {{- range $.Values.extraVolumeMounts }}
+      - {{ toJson . }}
+      {{- end }}
 volumes:
   - { name: tmp, emptyDir: {} }
+  {{- range $.Values.extraVolumes }}
+  - {{ toJson . }}
+  {{- end }}
   {{- range $wanted }}{{ if hasKey $all . }}
   - { name: {{ . }}, secret: {{ get $all . | toJson }} }
   {{- end }}{{ end }}

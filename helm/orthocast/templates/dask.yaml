@@ -31,9 +31,7 @@ spec:
           {{- else }}
           args: ["--listen=0.0.0.0:8786"]
           {{- end }}
-          envFrom:
-            - configMapRef: { name: {{ include "orthocast.nameOf" (list $ "settings") }} }
-          env:
+          {{- include "orthocast.variables" $ | nindent 10 }}
             {{- include "orthocast.daskSettings" $ | nindent 12 }}
           ports:
             - { name: dask, containerPort: {{ ternary 8788 8786 $isWorker }} }

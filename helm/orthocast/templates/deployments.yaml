@@ -23,9 +23,13 @@ spec:
         - name: server
           {{- include "orthocast.container" $ | nindent 10 }}
           command: [orthocast-server{{ if $.Values.split }}, {{ $component }}{{ end }}]
-          envFrom:
-            - configMapRef: { name: {{ include "orthocast.nameOf" (list $ "settings") }} }
-          env:
+          {{- include "orthocast.variables" $ | nindent 10 }}
+            {{- if and (not $.Values.settings.MEMORY_BYTES) (dig "resources" "limits" "memory" "" $server) }}
+            # A sandboxed runtime may hide the limit from the process.
+            - name: ORTHOCAST_MEMORY_BYTES
+              valueFrom:
+                resourceFieldRef: { resource: limits.memory, divisor: "1" }
+            {{- end }}
             {{- include "orthocast.s3Keys" (list $ "ORTHOCAST_S3_ACCESS_KEY" "ORTHOCAST_S3_SECRET_KEY") | nindent 12 }}
             {{- if $.Values.auth.adminKey }}
             {{- include "orthocast.adminKey" $ | nindent 12 }}

@@ -17,15 +17,20 @@ spec:
     - host: {{ quote .host }}
       http:
         paths:
-          {{- $routes := set (include "orthocast.routes" $ | fromYaml) "" (include "orthocast.anyServer" $) }}
-          {{- range $service, $component := $routes }}
-          - path: /{{ $service }}
-            # Some controllers refuse a dot in a Prefix path.
-            pathType: {{ empty $service | ternary "Prefix" "ImplementationSpecific" }}
+          {{- /*
+          Controllers differ. Some refuse a dot in a Prefix path. AWS's tries every Prefix path first,
+          then the others in this order, and takes those literally unless they end in a star.
+          */}}
+          {{- $routes := include "orthocast.routes" $ | fromYaml }}
+          {{- range $service := append (keys $routes | sortAlpha) "" }}
+          {{- range $star := $.Values.split | ternary (list "" "*") (list "") }}
+          - path: /{{ with $service }}{{ . }}/{{ end }}{{ $star }}
+            pathType: {{ $.Values.split | ternary "ImplementationSpecific" "Prefix" }}
             backend:
               service:
-                name: {{ include "orthocast.nameOf" (list $ $component) }}
+                name: {{ include "orthocast.nameOf" (list $ (get $routes $service | default (include "orthocast.anyServer" $))) }}
                 port: { number: 50051 }
+          {{- end }}
           {{- end }}
 {{- end }}
 {{- end }}

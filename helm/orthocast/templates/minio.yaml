@@ -16,7 +16,7 @@ spec:
       containers:
         - name: minio
           image: {{ .Values.minio.image | quote }}
-          {{- include "orthocast.confined" . | nindent 10 }}
+          securityContext: {{ toJson .Values.securityContext }}
           args: [server, /data, "--address=0.0.0.0:9000", --certs-dir=/tmp/certs, --quiet]
           env:
             {{- include "orthocast.s3Keys" (list . "MINIO_ROOT_USER" "MINIO_ROOT_PASSWORD") | nindent 12 }}
