@@ -1,4 +1,4 @@
-"""Rank experiments by how well they agree with a human signature.
+"""Rank experiments by how well they agree with a human signature, or signatures by an experiment.
 
 Genes move together, so the intervals resample whole modules: single genes would count one response
 hundreds of times. Each resample gives every module a random weight (the Bayesian bootstrap).
@@ -6,53 +6,86 @@ hundreds of times. Each resample gives every module a random weight (the Bayesia
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from orthocast.science.arrays import Floats, Ints
 from orthocast.science.pathways.sets import Pathways
 
 RESAMPLES = 1000
+MIN_R = 0.1  # the intervals do not cover the choice of animals, so a smaller r is not read
+# Cohorts differ module by module too, so another cohort is like a resample, but this much further.
+COHORT_WIDENING = 3.0
 _Z = 1.96  # of a 95% interval
 
 
+def correlations(left: Floats, right: Floats) -> Floats:
+    """(rows of `left`, rows of `right`): Pearson's r over the columns where neither is NaN."""
+    has_x, has_y = (np.isfinite(side).astype(side.dtype) for side in (left, right.T))
+    x, y = np.nan_to_num(left), np.nan_to_num(right.T)
+    return _correlation(has_x @ has_y, x @ has_y, has_x @ y, x**2 @ has_y, has_x @ y**2, x @ y)
+
+
 def agreement(
-    experiments: Floats, human: Floats, modules: Ints, pathways: Pathways | None, *, seed: int
+    animal: Floats,
+    human: Floats,
+    modules: Ints,
+    pathways: Pathways | None,
+    *,
+    seed: int,
+    widening: float = 1,
+    ranked_by: Floats | None = None,
 ) -> pd.DataFrame:
-    """A row per experiment: `rank` and `r`, with `_low` and `_high`, and the same by pathway.
+    """`r` and `rank` for each row, with `_low` and `_high`, and the same by pathway.
 
-    `experiments` is (experiments, genes), `human` (genes,) and `modules` (partitions, genes).
+    `animal` and `human` broadcast to (rows, genes), with NaN for what was not measured, and
+    `modules` is (partitions, genes). With `ranked_by` in place of `human`, the ranks are those of
+    its r over all genes.
     """
-    rng = np.random.default_rng(seed)
-    groupings = [_grouping(labels) for labels in modules]
-    weights = [
-        rng.standard_exponential((RESAMPLES // len(groupings), grouping.shape[1]))
-        for grouping in groupings
-    ]
-    # The first row weighs all genes alike, and gives the estimate itself.
-    groupings, weights = [groupings[0], *groupings], [np.ones_like(weights[0][:1]), *weights]
+    rng, modules = np.random.default_rng(seed), modules.astype(np.intp)
+    width = modules.max() + 1
+    weights = rng.standard_exponential((len(modules), RESAMPLES // len(modules), width))
 
-    def totals(values: Floats | csr_array) -> Floats:
-        """(sums, genes) → (1 + resamples, sums)."""
-        return np.vstack([w @ (values @ g).T for g, w in zip(groupings, weights, strict=True)])
+    def resampled(sums: Floats) -> Floats:
+        """(partitions, sums, modules) → (sums, 1 + resamples). The first weighs all alike."""
+        return np.hstack([sums[0].sum(axis=1, keepdims=True), *(sums @ weights.swapaxes(1, 2))])
 
-    columns = _summary(
-        np.array([_correlation(*totals(_moments(row, human)).T) for row in experiments])
-    )
+    def gene_r(x: Floats, y: Floats) -> Floats:
+        both = np.isfinite(x + y)
+        moments = _moments(x[both], y[both])
+        sums = [[np.bincount(at, moment, width) for moment in moments] for at in modules[:, both]]
+        return _correlation(*resampled(np.array(sums)))
+
+    rows = list(zip(*np.broadcast_arrays(animal, human), strict=True))
+    r = order = np.array([gene_r(x, y) for x, y in rows])
+    if ranked_by is not None:
+        order = np.array([gene_r(np.nan_to_num(animal), y) for y in ranked_by])
+    columns = _interval(r, widening) | _ranks(order, widening)
+
     if pathways is not None:
-        sizes = totals(pathways.members)
+        cells = pathways.sets * width + modules[:, pathways.genes]
+
+        def totals(values: Floats) -> Floats:
+            members, size = np.nan_to_num(values)[pathways.genes], len(pathways.names) * width
+            sums = np.array([np.bincount(at, members, size) for at in cells])
+            return resampled(sums.reshape(len(modules), -1, width)).T
+
+        sizes = totals(np.ones(modules.shape[1]))
         # Sets are resampled too, since another collection would hold others.
         set_weights = rng.standard_exponential(sizes.shape)
         set_weights[0] = 1
-        target = totals(pathways.members * human) / sizes
-        means = (totals(pathways.members * row) / sizes for row in experiments)
-        r = [_correlation(*(_moments(m, target) * set_weights).sum(axis=-1)) for m in means]
-        columns |= {f"pathway_{name}": values for name, values in _summary(np.array(r)).items()}
+        means = (_moments(totals(x) / sizes, totals(y) / sizes) for x, y in rows)
+        r = np.array([_correlation(*(moments * set_weights).sum(axis=-1)) for moments in means])
+        by_set = _interval(r, widening) | _ranks(r, widening)
+        columns |= {f"pathway_{name}": values for name, values in by_set.items()}
     return pd.DataFrame(columns)
 
 
-def _grouping(labels: Ints) -> csr_array:
-    """(genes, modules), with a one for each gene's module."""
-    return csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)))
+def spanning(table: pd.DataFrame, by_cohort: Floats) -> pd.DataFrame:
+    """`table` with its ranges stretched to hold the (rows, cohorts) r of each cohort, and rank."""
+    ends = {}
+    for name, values in ("r", by_cohort), ("rank", _places(by_cohort)):
+        ends[f"{name}_low"] = np.minimum(table[f"{name}_low"], values.min(axis=1))
+        ends[f"{name}_high"] = np.maximum(table[f"{name}_high"], values.max(axis=1))
+    return table.assign(**ends)
 
 
 def _moments(x: Floats, y: Floats) -> Floats:
@@ -66,17 +99,24 @@ def _correlation(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Fl
     return r
 
 
-def _summary(r: Floats) -> dict[str, Floats | Ints]:
-    """`r` is (experiments, 1 + resamples)."""
+def _interval(r: Floats, widening: float) -> dict[str, Floats | Ints]:
+    """`r` is (rows, 1 + resamples), as in `_ranks`."""
     fisher = np.arctanh(r.clip(-1 + 1e-12, 1 - 1e-12))
-    margin = _Z * fisher[:, 1:].std(axis=1)
-    ranks = 1 + np.argsort(np.argsort(-r, axis=0, kind="stable"), axis=0)
+    margin = widening * _Z * fisher[:, 1:].std(axis=1)
+    low, high = np.tanh([fisher[:, 0] - margin, fisher[:, 0] + margin])
+    return {"r": r[:, 0], "r_low": low, "r_high": high}
+
+
+def _ranks(r: Floats, widening: float) -> dict[str, Floats | Ints]:
+    ranks = _places(r[:, :1] + widening * (r - r[:, :1]))
     best, worst = np.quantile(ranks, [0.025, 0.975], axis=1, method="nearest")
     return {
-        "r": r[:, 0],
-        "r_low": np.tanh(fisher[:, 0] - margin),
-        "r_high": np.tanh(fisher[:, 0] + margin),
         "rank": ranks[:, 0],
         "rank_low": np.minimum(best, ranks[:, 0]),
         "rank_high": np.maximum(worst, ranks[:, 0]),
     }
+
+
+def _places(r: Floats) -> Ints:
+    """1 for the highest in each column."""
+    return 1 + np.argsort(np.argsort(-r, axis=0, kind="stable"), axis=0)

@@ -1,0 +1,70 @@
+"""The atlas as signatures to compare an experiment with, and as a yardstick for any other.
+
+Arrays are (rows, orthologs), with NaN for what was not measured.
+"""
+
+import numpy as np
+import pandas as pd
+
+from orthocast.science.arrays import Floats
+from orthocast.science.atlas.collection import Atlas
+from orthocast.science.comparison import correlations
+
+LIMIT = 5  # in standard deviations: one gene would otherwise outweigh the rest
+FAINT = 1
+RELATED_R = 0.3
+NOT_SPECIFIC = 3  # unrelated diseases that are closer
+
+
+def standardised(values: Floats) -> Floats:
+    """Along the last axis, with outliers clipped."""
+    for limit in LIMIT, np.inf:
+        centred = values - np.nanmean(values, axis=-1, keepdims=True)
+        spread = np.sqrt(np.nanmean(centred**2, axis=-1, keepdims=True))
+        values = (centred / spread.clip(1e-12)).clip(-limit, limit)
+    return values
+
+
+def fold_changes(measures: dict[str, Floats]) -> Floats:
+    """They tell a disease's own models from others better than statistics do, where given."""
+    return standardised(measures["log2fc" if np.isfinite(measures["log2fc"]).any() else "effect"])
+
+
+def signatures(atlas: Atlas, orthologs: pd.DataFrame) -> Floats:
+    return standardised(atlas.on_orthologs(atlas.log2fc, orthologs))
+
+
+def strong_changes(human: Floats) -> Floats:
+    """Diseases share their faint changes, and differ in the strong ones."""
+    strong: Floats = np.nan_to_num(human - human.clip(-FAINT, FAINT))
+    return strong
+
+
+def closeness(animals: Floats, human: Floats) -> Floats:
+    """(animals, signatures): r with the strong changes, over all genes so that all are alike."""
+    return correlations(np.nan_to_num(animals), strong_changes(human))
+
+
+def yardstick(
+    atlas: Atlas, known: Floats, animals: Floats, human: Floats, tissues: list[str]
+) -> pd.DataFrame:
+    """How unrelated diseases fare: a row for each animal and signature, animal by animal.
+
+    `known` is the atlas's `signatures`. A disease is unrelated if it is of another tissue, and
+    unlike the signature. For an animal that runs against the signature, all is mirrored.
+    """
+    diseases = (atlas.conditions["design"] == "disease").to_numpy()
+    elsewhere = atlas.conditions["tissue"].to_numpy() != np.array([[t or None] for t in tissues])
+    unrelated = diseases & elsewhere & (np.abs(correlations(human, known)) < RELATED_R)
+    sign = np.where(correlations(animals, human) < 0, -1, 1)[..., None]
+    lead = closeness(animals, known)[:, None] - closeness(animals, human)[..., None]
+    r = np.where(unrelated, sign * correlations(animals, known)[:, None], -np.inf)
+    best = pd.Series(atlas.conditions["disease"].to_numpy()[r.argmax(axis=-1).ravel()], dtype="str")
+    found = np.isfinite(r).any(axis=-1).ravel()
+    return pd.DataFrame(
+        {
+            "unrelated_closer": (unrelated & (sign * lead > 0)).sum(axis=-1).ravel(),
+            "unrelated_disease": best.where(found),
+            "unrelated_r": np.where(found, (sign[..., 0] * r.max(axis=-1)).ravel(), np.nan),
+        }
+    )

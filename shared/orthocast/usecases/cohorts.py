@@ -1,0 +1,77 @@
+"""Growing an atlas with further human cohorts."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from orthocast.artifacts.archive import content_hash
+from orthocast.errors import InputError, OrthocastError
+from orthocast.notes import WarningNote, note_about
+from orthocast.provenance import Provenance
+from orthocast.runner import EVERY_CORE, Runner
+from orthocast.science.atlas import Atlas
+from orthocast.science.atlas.growth import already_pooled, contrast_values, grow
+from orthocast.science.compendium.studies import checked_studies
+from orthocast.science.genes import GeneTable
+from orthocast.usecases.atlas import ATLAS
+from orthocast.usecases.compendium import Loader
+from orthocast.usecases.effects import measure_effects
+from orthocast.usecases.studies import study_options
+from orthocast.wording import listing
+
+
+def assemble_atlas(
+    studies: pd.DataFrame,
+    loaders: Mapping[str, Loader],
+    *,
+    base: Atlas,
+    genes: GeneTable,
+    runner: Runner = EVERY_CORE,
+) -> Atlas:
+    """`base` with the human contrasts of a table of studies. `loaders` gives each id's data."""
+    contrasts, notes = _new_contrasts(checked_studies(studies), base)
+    if missing := [name for name in contrasts["id"] if name not in loaders]:
+        raise InputError("NO_STUDY_DATA", f"Study {missing[0]} has no data.")
+    work = [(study, loaders[study["id"]]) for study in contrasts.to_dict("records")]
+    measured = runner.map("Measuring cohorts", partial(_measure, genes=genes), work)
+    values = {name: table for name, (table, _) in zip(contrasts["id"], measured, strict=True)}
+    grown = grow(base, contrasts, values)
+
+    notes += [warning for _, warnings in measured for warning in warnings]
+    changed = grown.conditions["disease"].isin(grown.contrasts["disease"][len(base.contrasts) :])
+    notes += map(grown.describe, grown.conditions.index[changed])
+    inputs = {"base": ATLAS.digest(base), "cohorts": content_hash(grown.contrast_log2fc.tobytes())}
+    provenance = Provenance(inputs, ortholog_version=genes.version)
+    return replace(grown, notes=tuple(notes), provenance=provenance)
+
+
+def _new_contrasts(studies: pd.DataFrame, base: Atlas) -> tuple[pd.DataFrame, list[str]]:
+    human = studies[studies["species"] == "human"]
+    if "design" not in human:
+        human = human.assign(design="disease")
+    if len(repeated := human["id"][human["id"].isin(base.contrasts["id"])]):
+        raise InputError("BAD_STUDIES", f"The atlas already has {listing(repeated)}.")
+    counted = already_pooled(base, human)
+    notes = []
+    if len(human) < len(studies):
+        notes.append(f"Left out the animals' contrasts ({len(studies) - len(human):,}).")
+    if counted.any():
+        notes.append(f"Left out {listing(human['id'][counted])}: the atlas has that study already.")
+    if counted.all():
+        raise InputError("NO_STUDIES", f"There is no human study to add. {' '.join(notes)}")
+    return human[~counted], notes
+
+
+def _measure(
+    work: tuple[Mapping[Any, Any], Loader], *, genes: GeneTable
+) -> tuple[pd.DataFrame, list[str]]:
+    study, load = work
+    try:
+        effects = measure_effects(load(), **study_options(study) | {"genes": genes})
+        values = contrast_values(effects)
+    except OrthocastError as error:
+        raise error.about(f"Study {study['id']}") from error
+    return values, [note_about(study["id"], n) for n in effects.notes if isinstance(n, WarningNote)]

@@ -1,0 +1,139 @@
+"""Each gene's change in the animal, beside the patients' consensus."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from orthocast.errors import InputError
+from orthocast.notes import WarningNote
+from orthocast.science.arrays import Ints
+from orthocast.science.atlas import Atlas
+from orthocast.science.atlas.collection import MIN_STUDIES
+from orthocast.science.atlas.signatures import NOT_SPECIFIC, fold_changes, signatures, yardstick
+from orthocast.science.atlas.targets import STATUSES, animal_evidence, human_evidence, statuses
+from orthocast.science.comparison import MIN_R, correlations
+from orthocast.science.dataset import Species
+from orthocast.science.effects import Effects
+from orthocast.science.genes import GeneTable, lookup, ortholog_positions
+from orthocast.science.genes.table import UNKNOWN
+from orthocast.usecases.atlas import condition_notes
+
+
+def target_table(
+    effects: Effects, atlas: Atlas, disease: str, genes: GeneTable, only: Sequence[str] = ()
+) -> pd.DataFrame:
+    """A row for each of `only`, or else for every gene, with those that carry over first."""
+    animal, row = effects.species, atlas.find(disease)
+    if animal == "human":
+        raise InputError("WRONG_SPECIES", "This is human data; targets needs an animal's.")
+    effects.on_orthologs(genes.orthologs)  # a selection of genes has no usual size of change
+    measured = effects.table[effects.table["entrez"].notna()]
+    consensus = atlas.consensus(row).join(atlas.study_values(row))
+    names = [name for pasted in only for name in re.split(r"[\s,;]+", pasted) if name]
+    if names:
+        pairs = _listed_pairs([*dict.fromkeys(names)], genes, animal)
+    else:
+        pairs = _with_partners(measured["entrez"], consensus["entrez"], genes, animal)
+
+    in_animal = pd.Index(measured["entrez"]).get_indexer(pd.Index(pairs["animal"]))
+    in_human = pd.Index(consensus["entrez"]).get_indexer(pd.Index(pairs["human"]))
+    enough = min(MIN_STUDIES, atlas.conditions["studies"][row])
+    animals = animal_evidence(measured)
+    sides = animals.take(in_animal), human_evidence(consensus, enough).take(in_human)
+    status, reason = statuses(*sides)
+    own = measured.reset_index(drop=True).reindex(in_animal).reset_index(drop=True)
+    theirs = consensus.reset_index(drop=True).reindex(in_human).reset_index(drop=True)
+    missing = {
+        "not a known gene": (pairs["animal"] == UNKNOWN) & (pairs["human"] == UNKNOWN),
+        "no one-to-one human ortholog": pairs["human"] == UNKNOWN,
+        f"no one-to-one {animal} ortholog": pairs["animal"] == UNKNOWN,
+        f"not measured in the {animal}, or too low": in_animal < 0,
+        "measured in too few human studies": ~(theirs["studies"] >= enough),
+    }
+    symbols = genes.genes.set_index("entrez")["symbol"]
+    table = pd.DataFrame(
+        {
+            "human_symbol": pairs["human"].map(symbols).fillna(theirs["symbol"]),
+            f"{animal}_symbol": pairs["animal"].map(symbols),
+            f"{animal}_log2fc": own["log2fc"],
+            f"{animal}_qvalue": own["qvalue"],
+            "human_log2fc": theirs["log2fc"],
+            "human_qvalue": theirs["qvalue"],
+            "studies": theirs["studies"].fillna(0).astype(np.int64),
+            "agreement": theirs["agreement"],
+            "status": status,
+            "reason": np.select(list(missing.values()), list(missing), reason),
+        }
+    ).join(theirs.filter(regex="._(log2fc|qvalue)$"), rsuffix="_cohort")
+
+    if names:
+        table["human_symbol"] = table["human_symbol"].mask(
+            missing["not a known gene"], pairs["name"]
+        )
+        table["query"] = pairs["name"]
+    else:
+        size = np.nan_to_num(np.abs(sides[0].log2fc * sides[1].log2fc))
+        order = np.lexsort((-size, pd.Index(STATUSES).get_indexer(pd.Index(status))))
+        shown = (pairs != UNKNOWN).all(axis="columns") | sides[0].changed | sides[1].changed
+        table = table.take(order[shown.to_numpy()[order]]).reset_index(drop=True)
+    counts = table["status"].value_counts().reindex(STATUSES, fill_value=0)
+    table.attrs["notes"] = [
+        *effects.notes,
+        *condition_notes(atlas, row),
+        f"Targets: {'; '.join(f'{count:,} {name}' for name, count in counts.items())}.",
+        *_warnings(effects, atlas, row, genes, has_changes=bool(animals.changed.any())),
+    ]
+    return table
+
+
+def _listed_pairs(names: list[str], genes: GeneTable, animal: Species) -> pd.DataFrame:
+    """A name in capitals is first read as human, and any other as the animal's."""
+    own, human = lookup(names, genes, animal), lookup(names, genes, "human")
+    is_human = np.where([name.isupper() for name in names], human != UNKNOWN, own == UNKNOWN)
+    pairs = {
+        "name": names,
+        "animal": np.where(is_human, _partners(human, genes, "human", animal), own),
+        "human": np.where(is_human, human, _partners(own, genes, animal, "human")),
+    }
+    return pd.DataFrame(pairs)
+
+
+def _with_partners(
+    own: "pd.Series[int]", human: "pd.Series[int]", genes: GeneTable, animal: Species
+) -> pd.DataFrame:
+    ours, theirs = own.to_numpy(np.int64), human.to_numpy(np.int64)
+    pairs = {
+        "animal": np.concatenate([ours, _partners(theirs, genes, "human", animal)]),
+        "human": np.concatenate([_partners(ours, genes, animal, "human"), theirs]),
+    }
+    return pd.DataFrame(pairs).drop_duplicates(ignore_index=True)
+
+
+def _partners(entrez: Ints, genes: GeneTable, species: Species, other: Species) -> Ints:
+    rows = ortholog_positions(genes.orthologs, entrez, species)
+    return np.where(rows >= 0, genes.orthologs[f"{other}_entrez"].to_numpy()[rows], UNKNOWN)
+
+
+def _warnings(
+    effects: Effects, atlas: Atlas, row: int, genes: GeneTable, *, has_changes: bool
+) -> list[str]:
+    if not has_changes:
+        message = f"No gene changed clearly in the {effects.species}, so none can carry over."
+        return [WarningNote("NO_CHANGED_GENES", message)]
+    animal = fold_changes(effects.on_orthologs(genes.orthologs))[None]
+    known = signatures(atlas, genes.orthologs)
+    disease, tissue = atlas.conditions.loc[row, ["disease", "tissue"]]
+    if (r := correlations(animal, known[row]).item()) <= -MIN_R:
+        message = f"The experiment runs against {disease} (r = {r:.2f}): a treatment, or flipped?"
+        return [WarningNote("AGAINST_DISEASE", message)]
+    others = yardstick(atlas, known, animal, known[[row]], [tissue]).iloc[0]
+    if r >= MIN_R and others["unrelated_closer"] < NOT_SPECIFIC:
+        return []
+    message = (
+        f"The experiment is not close to {disease} in particular (r = {r:.2f}, and "
+        f"{others['unrelated_r']:.2f} with {others['unrelated_disease']}), so what carries over "
+        "may be common to many diseases."
+    )
+    return [WarningNote("NOT_SPECIFIC", message)]
