@@ -9,7 +9,7 @@ WORKDIR /src
 # The dependencies come first, so that a change to our code reuses their layer.
 COPY pyproject.toml uv.lock ./
 RUN /opt/uv/bin/uv sync --quiet --frozen --no-dev --all-extras --no-install-project
-COPY README.md ./
+COPY README.md NOTICE ./
 COPY shared shared
 COPY services services
 RUN /opt/uv/bin/uv sync --quiet --locked --no-dev --all-extras --no-editable
