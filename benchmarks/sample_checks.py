@@ -26,8 +26,8 @@ SWAPS = 20
 STRONG = 100  # genes at q < 0.05
 
 
-def check(values: Floats, contrast: Contrast, order: Ints) -> pd.DataFrame:
-    quality = sample_quality(values[order], contrast, two_group_design(contrast)[0])
+def check(genes: tuple[Floats, Floats], contrast: Contrast, order: Ints) -> pd.DataFrame:
+    quality = sample_quality(genes[0][order], genes[1][order], contrast)
     return quality.eval("nearer = distance_other < distance_own").assign(
         swapped=quality["flag"] == "swapped"
     )
@@ -40,15 +40,15 @@ def study(file: str) -> dict[str, float]:
     samples = [*contrast.case, *contrast.control]
     prepared = prepare(matrix, resolve(matrix.index, gene_table()), samples, design.groups)
     [test] = moderated_t(prepared.values, design, prepared.libraries)
-    values, _ = comparable_genes(prepared.values, design)  # the same genes after any swap
+    genes = comparable_genes(prepared.values, design)  # the same genes after any swap
     everyone = np.arange(len(samples))
-    sound = check(values, contrast, everyone)
+    sound = check(genes, contrast, everyone)
     pairs = list(product(everyone[design.groups == 0], everyone[design.groups == 1]))
     found = []
     for pair in np.random.default_rng(0).permutation(pairs)[:SWAPS]:
         order = everyone.copy()
         order[pair] = pair[::-1]
-        two = check(values, contrast, order).iloc[pair]
+        two = check(genes, contrast, order).iloc[pair]
         found.append((two["nearer"].any(), two["nearer"].all(), two["swapped"].all()))
     either, both, called = np.mean(found, axis=0)
     return {

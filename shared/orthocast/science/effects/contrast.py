@@ -36,11 +36,11 @@ def choose_contrast(
         # `DSS` and `dss` are one level, unless they are what is being compared.
         by_case = bool({*map(str.lower, case)} & {*map(str.lower, control)})
         what = f"the levels of {group.name}"
-        sides = [_having(levels, side, what, by_case=by_case) for side in (case, control)]
+        sides = [samples_having(levels, side, what, by_case=by_case) for side in (case, control)]
     elif case and control:
         own = pd.Series(names, index=names)
         what = "the samples (a level needs --group)"
-        sides = [_having(own, side, what, by_case=True) for side in (case, control)]
+        sides = [samples_having(own, side, what, by_case=True) for side in (case, control)]
     else:
         sides = _prefixed(names)
         if case or control or not any(sides):
@@ -53,8 +53,12 @@ def choose_contrast(
     if shared := sorted(set(cases) & set(controls)):
         raise InputError("GROUPS_OVERLAP", f"The groups overlap: {listing(shared)} in both.")
     require_enough_samples(len(cases), len(controls))
-    columns = {column.name: column.reindex([*cases, *controls]) for column in covariates}
-    return Contrast(cases, controls, pd.DataFrame(columns).replace(list(NO_VALUE), np.nan))
+    return Contrast(cases, controls, covariate_table(covariates, [*cases, *controls]))
+
+
+def covariate_table(covariates: Sequence["pd.Series[str]"], samples: list[str]) -> pd.DataFrame:
+    columns = {column.name: column.reindex(samples) for column in covariates}
+    return pd.DataFrame(columns).replace(list(NO_VALUE), np.nan)
 
 
 def require_enough_samples(cases: int, controls: int) -> None:
@@ -74,7 +78,7 @@ def _prefixed(names: Sequence[str]) -> list[tuple[str, ...]]:
     return [tuple(name for name in names if name.lower().startswith(start)) for start in PREFIXES]
 
 
-def _having(
+def samples_having(
     labels: "pd.Series[str]", wanted: Sequence[str], what: str, *, by_case: bool
 ) -> tuple[str, ...]:
     """The samples whose label is among `wanted`. With `by_case`, an exact match stands alone."""

@@ -9,11 +9,16 @@ from orthocast.science.effects.blocks import by_gene_blocks
 from orthocast.science.effects.covariation import covariation_factors
 from orthocast.science.effects.design import two_group_design
 from orthocast.science.effects.moderated import moderated_t
-from orthocast.science.effects.preparation import gene_means, prepare
-from orthocast.science.effects.quality import quality_notes, sample_quality, separation
+from orthocast.science.effects.preparation import Prepared, gene_means, prepare
+from orthocast.science.effects.quality import (
+    comparable_genes,
+    quality_notes,
+    sample_quality,
+    separation,
+)
 from orthocast.science.effects.result import Collapse, Effects, Statistic, effects_table
 from orthocast.science.effects.scale import Scale
-from orthocast.science.effects.significance import p_to_q
+from orthocast.science.effects.significance import Comparison, p_to_q
 from orthocast.science.effects.ztest import z_test
 from orthocast.science.genes import Resolution
 from orthocast.science.genes.merging import account, gene_columns
@@ -49,30 +54,17 @@ def matrix_effects(
         test = z_test(values, design.groups == 0)
     else:
         [test] = moderated_t(values, design, prepared.libraries)
-    [mean] = by_gene_blocks(lambda block: [gene_means(block)], values)
     tested = np.isfinite(test.statistic)
-    untested = np.isin(prepared.merged.gene_of_row, prepared.kept[~tested])
-    dropped = prepared.dropped | {"its missing values confound it with a covariate": untested}
-    quality = sample_quality(values, contrast, design)
+    quality = sample_quality(*comparable_genes(values, design), contrast)
     rows = prepared.merged.rows[prepared.kept]
     covariation = None
     if with_covariation and (orthologs := resolution.has_ortholog[rows] & tested).any():
         factors = covariation_factors(values[:, orthologs], design)
         covariation = np.zeros((len(factors), tested.sum()))
         covariation[:, orthologs[tested]] = factors
-    unused = list(matrix.columns.drop(samples))
     return Effects(
-        table=effects_table(
-            gene_columns(resolution).take(rows[tested]),
-            log2fc=test.log2fc[tested],
-            statistic=test.statistic[tested],
-            pvalue=test.pvalue[tested],
-            qvalue=p_to_q(test.pvalue[tested]),
-            mean_expression=mean[tested],
-        ),
-        account=account(
-            resolution, prepared.merged, merge_reason=prepared.merge_reason, dropped=dropped
-        ),
+        table=tested_tables(prepared, resolution, [test])[0],
+        account=gene_account(prepared, resolution, [test]),
         species=resolution.species,
         statistic=statistic,
         has_test=prepared.has_replicates,
@@ -85,9 +77,44 @@ def matrix_effects(
             f"Contrast: positive is higher in {len(contrast.case)} case samples "
             f"({listing(contrast.case)}) than in {len(contrast.control)} controls "
             f"({listing(contrast.control)}).",
-            *([f"Not compared: {listing(unused)}."] if unused else []),
+            *unused_notes(matrix, samples),
             f"Statistic: {statistic}"
             + (f", adjusted for {listing(adjusted_for)}." if adjusted_for else "."),
             *dict.fromkeys([separation(quality), *quality_notes(quality)]),
         ),
     )
+
+
+def tested_tables(
+    prepared: Prepared, resolution: Resolution, tests: list[Comparison]
+) -> list[pd.DataFrame]:
+    """For each test, the `effects_table` of the genes that it could be made on."""
+    [mean] = by_gene_blocks(lambda block: [gene_means(block)], prepared.values)
+    genes = gene_columns(resolution).take(prepared.merged.rows[prepared.kept])
+    tables = []
+    for test in tests:
+        tested = np.isfinite(test.statistic)
+        table = effects_table(
+            genes if tested.all() else genes[tested],
+            log2fc=test.log2fc[tested],
+            statistic=test.statistic[tested],
+            pvalue=test.pvalue[tested],
+            qvalue=p_to_q(test.pvalue[tested]),
+            mean_expression=mean[tested],
+        )
+        tables.append(table)
+    return tables
+
+
+def gene_account(
+    prepared: Prepared, resolution: Resolution, tests: list[Comparison]
+) -> pd.DataFrame:
+    tested = np.any([np.isfinite(test.statistic) for test in tests], axis=0)
+    untested = np.isin(prepared.merged.gene_of_row, prepared.kept[~tested])
+    dropped = prepared.dropped | {"its missing values confound it with a covariate": untested}
+    return account(resolution, prepared.merged, merge_reason=prepared.merge_reason, dropped=dropped)
+
+
+def unused_notes(matrix: pd.DataFrame, samples: list[str]) -> list[str]:
+    unused = list(matrix.columns.drop(samples))
+    return [f"Not compared: {listing(unused)}."] if unused else []

@@ -20,16 +20,16 @@ MOST_SWAPPED = 20
 MOST_NAMED = 50
 
 
-def sample_quality(values: Floats, contrast: Contrast, design: Design) -> pd.DataFrame:
-    """`sample group distance_own distance_other pc1 pc2 flag` from (samples, genes) log2 values.
+def sample_quality(variable: Floats, ordinary: Floats, contrast: Contrast) -> pd.DataFrame:
+    """`sample group distance_own distance_other pc1 pc2 flag`, from `comparable_genes`.
 
-    The distances are those of `group_distances`, once the covariates' effects are removed and any
-    swap is undone. `flag` is outlier, swapped, nearer (to the other group) or empty.
+    The distances are those of `group_distances`, once any swap is undone. `flag` is outlier,
+    swapped, nearer (to the other group) or empty.
     """
-    is_case = design.groups == 0
-    variable, ordinary = comparable_genes(values, design)
+    is_case = np.arange(len(variable)) < len(contrast.case)
     swapped, (own, other) = _swapped(variable, is_case, group_distances(variable, is_case))
     profiles = variable[:, :GENES_COMPARED]
+    profiles = profiles - profiles.mean(axis=0)
     findings = {
         # Damage to a sample shows best in ordinary genes, where biology does not drown it.
         "outlier": _outliers(profiles, is_case) | _outliers(ordinary, is_case),
