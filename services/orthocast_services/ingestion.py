@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from orthocast import limits
-from orthocast.errors import NotFoundError
+from orthocast.errors import InputError, NotFoundError
 from orthocast.formats.sources import Upload
-from orthocast.science.dataset import Dataset
+from orthocast.science.dataset import SPECIES, Dataset
 from orthocast.store.s3 import Revision, S3Store
-from orthocast.usecases.effects import DATASET, open_dataset
-from orthocast.usecases.genes import gene_table
+from orthocast.usecases.effects import DATASET, check_species, open_dataset
+from orthocast.usecases.genes import GENES, gene_table
 from orthocast.v1 import ingestion_pb2 as pb
 from orthocast.v1.artifacts_pb2 import FileHeader
 from orthocast.v1.experiment_pb2 import Experiment
@@ -26,13 +26,26 @@ def upload_dataset(
         options = Experiment(options=request.options)
         account = result_for("validate", call, options, source=_uploaded(call, request)).value
         return (pb.UploadDatasetResponse(account=part) for part in parts_of(account))
-    dataset = call.create(DATASET, lambda: _uploaded(call, request))
+    dataset = call.create(DATASET, lambda: _accepted(call, request))
     return iter([pb.UploadDatasetResponse(dataset=dataset)])
 
 
 def describe_input(call: Call, request: pb.DescribeInputRequest) -> pb.Input:
     _, revision = _find(call, request.uri)
     return pb.Input(size_bytes=revision.size, etag=revision.etag)
+
+
+def _accepted(call: Call, request: pb.UploadDatasetRequest) -> Dataset:
+    """A patient's data that was sent by mistake must not stay."""
+    options = request.options
+    stated = next((species for species in SPECIES if species == options.species), None)
+    if options.species and not stated:
+        raise InputError("BAD_OPTION", f"`species` is one of {', '.join(SPECIES)}.")
+    dataset = _uploaded(call, request)
+    if stated or request.allowed_species:
+        genes = call.consult(GENES, options.genes) if options.genes else None
+        check_species(dataset, request.allowed_species, species=stated, genes=genes)
+    return dataset
 
 
 def _uploaded(call: Call, request: pb.UploadDatasetRequest) -> Dataset:

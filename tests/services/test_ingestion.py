@@ -6,11 +6,13 @@ import pytest
 import orthocast
 from orthocast.errors import InputError, LimitError
 from orthocast.formats.sources import Upload
+from orthocast.usecases.effects import measure_effects
 from orthocast.v1.artifacts_pb2 import FileHeader
 from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
 from orthocast.wire.chunks import header_of
 from tests.formats.cases import CASES, COMMANDS, check
 from tests.formats.geo_server import real_files, serving
+from tests.simulated import experiment
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
@@ -63,3 +65,21 @@ def test_a_files_name_and_cells_stay_out_of_the_log(server, client, matrix):
         client.labelled(sample="CONFIDENTIAL").upload(Upload("CONFIDENTIAL.tsv", content))
     assert server.log(resource=client.parent, reason=caught.value.reason)
     assert "CONFIDENTIAL" not in server.log_file.read_text()
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda client, human: client.predict(human),
+        lambda client, human: client.predict(measure_effects(human)),
+        lambda client, human: client.applicability(human),
+        lambda client, human: client.explain("Actb", human),
+        lambda client, human: client.effects(human, species="mouse"),
+        lambda client, human: client.upload(human, species="mouse"),
+    ],
+)
+def test_data_of_the_wrong_species_is_not_stored(client, ask):
+    with pytest.raises(InputError, match="human data") as caught:
+        ask(client, experiment("human"))
+    assert caught.value.reason == "WRONG_SPECIES"
+    assert client.list("datasets") == client.list("effects") == []

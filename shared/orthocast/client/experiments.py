@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from orthocast.formats.sheets import read_sheet
 from orthocast.formats.sources import Source, Upload, files_in, is_uri, load
 from orthocast.options import several
 from orthocast.science.effects import Effects
-from orthocast.usecases.effects import DATASET, EFFECTS, Experiment, open_dataset
+from orthocast.usecases.effects import DATASET, EFFECTS, Experiment, check_species, open_dataset
 from orthocast.usecases.titles import file_title
 from orthocast.v1 import experiment_pb2 as pb
 from orthocast.v1.artifacts_pb2 import FileHeader
@@ -30,13 +31,17 @@ def reading_of(request: Request) -> Reading:
     return {field.name: value for field, value in request.given() if field.option.reading}
 
 
-def send_experiment(session: Session, source: Experiment, reading: Reading) -> pb.Experiment:
-    """Upload what the server lacks, and describe the experiment for a request."""
+def send_experiment(
+    session: Session, source: Experiment, reading: Reading, checks: UploadDatasetRequest
+) -> pb.Experiment:
+    """Upload what the server lacks if it passes `checks`, and describe it for a request."""
     if isinstance(source, Effects):
+        stated: Any = checks.options.species or None
+        check_species(source, checks.allowed_species, species=stated)
         return pb.Experiment(effects=session.stored(EFFECTS, source))
     sent = pb.Experiment(title=file_title(source))
     if not (name := _name_in(source)):
-        sent.dataset = upload_dataset(session, source, reading)
+        sent.dataset = _upload(session, source, reading, deepcopy(checks))[0].dataset.name
         return sent
     refuse_reading(name, {**reading, "samples": None})
     setattr(sent, "effects" if collection_in(name) == "effects" else "dataset", name)
@@ -50,7 +55,9 @@ def upload_dataset(session: Session, source: Any, reading: Reading) -> str:
     if name := _name_in(source):
         refuse_reading(name, reading)
         return name
-    return str(_upload(session, source, reading, UploadDatasetRequest())[0].dataset.name)
+    checks = UploadDatasetRequest()
+    checks.options.species = reading.get("species") or ""
+    return str(_upload(session, source, reading, checks)[0].dataset.name)
 
 
 def validate_upload(session: Session, request: Any, message: UploadDatasetRequest) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """A request as its message. What the server lacks is uploaded on the way."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -15,7 +16,9 @@ from orthocast.runner import EVERY_CORE, Runner
 from orthocast.science.compendium import Compendium
 from orthocast.science.effects import Effects
 from orthocast.usecases.effects import DATASET, EFFECTS
+from orthocast.usecases.genes import GENES
 from orthocast.usecases.titles import named_experiments
+from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
 from orthocast.v1.matching_pb2 import IndexSource
 from orthocast.v1.reports_pb2 import LineageRanking
 from orthocast.verbs import options
@@ -80,8 +83,9 @@ class Sender:
 
     def _experiments(self, option: options.InputExperiment, slot: Any, value: Any) -> None:
         reading = {} if option.bare else reading_of(self.request)
+        send = partial(send_experiment, self.session, reading=reading, checks=self._checks(option))
         if slot is None:  # the message is itself an experiment: a dataset and its options
-            sent = send_experiment(self.session, value, reading)
+            sent = send(value)
             setattr(
                 self.message,
                 "dataset" if hasattr(self.message, "dataset") else "name",
@@ -89,17 +93,24 @@ class Sender:
             )
             self.message.options.MergeFrom(sent.options)
         elif not isinstance(option, options.InputExperiments):
-            slot.MergeFrom(send_experiment(self.session, value, reading))
+            slot.MergeFrom(send(value))
         elif not hasattr(slot, "add"):  # only the datasets' names
-            slot.extend(
-                send_experiment(self.session, each, reading).dataset for each in several(value)
-            )
+            slot.extend(send(each).dataset for each in several(value))
         else:
             for name, source in named_experiments(value).items():
                 try:
-                    slot.add(name=name, experiment=send_experiment(self.session, source, reading))
+                    slot.add(name=name, experiment=send(source))
                 except OrthocastError as error:
                     raise error.about(name) from error
+
+    def _checks(self, option: options.InputExperiment) -> UploadDatasetRequest:
+        """What an upload needs to refuse the wrong species before it stores anything."""
+        checks = UploadDatasetRequest(allowed_species=option.species)
+        if not option.bare:
+            checks.options.species = getattr(self.request, "species", None) or ""
+        if checks.allowed_species or checks.options.species:
+            checks.options.genes = self.session.stored(GENES, getattr(self.request, "genes", None))
+        return checks
 
     def _studies(self, source: Source) -> None:
         """A study's `file` may name a dataset on the server."""

@@ -131,6 +131,18 @@ def measure_effects(
     )
 
 
+def check_species(
+    source: Dataset | Effects, allowed: Sequence[str], **options: Unpack[ExperimentOptions]
+) -> None:
+    """Refuse data that is not of its stated `species`, or is of none of the `allowed`, if any."""
+    if isinstance(source, Effects):
+        found = _species(source, options)
+    else:
+        found = _resolve(source, gene_table(options.get("genes")), options).species
+    if allowed and found not in allowed:
+        raise InputError("WRONG_SPECIES", f"This is {found} data, not {' or '.join(allowed)}.")
+
+
 def _species(source: Dataset | Effects, options: ExperimentOptions) -> Species | None:
     wanted = options.get("species")
     if wanted and source.species not in (None, wanted):

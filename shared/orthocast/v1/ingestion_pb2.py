@@ -28,7 +28,7 @@ from orthocast.v1 import experiment_pb2 as orthocast_dot_v1_dot_experiment__pb2
 from orthocast.v1 import table_pb2 as orthocast_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1corthocast/v1/ingestion.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\x1a\x18orthocast/v1/table.proto\"\x83\x04\n\x14UploadDatasetRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.UploadDatasetRequest.LabelsEntry\x12\'\n\x05\x66iles\x18\x04 \x03(\x0b\x32\x18.orthocast.v1.FileHeader\x12*\n\x08platform\x18\x05 \x01(\x0b\x32\x18.orthocast.v1.FileHeader\x12)\n\x07samples\x18\x06 \x01(\x0b\x32\x18.orthocast.v1.FileHeader\x12@\n\x07\x63olumns\x18\x07 \x03(\x0b\x32/.orthocast.v1.UploadDatasetRequest.ColumnsEntry\x12\x0e\n\x06packed\x18\x08 \x01(\x08\x12\x15\n\rvalidate_only\x18\t \x01(\x08\x12\x30\n\x07options\x18\n \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions\x12\r\n\x05\x63hunk\x18\x0b \x01(\x0c\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"t\n\x15UploadDatasetResponse\x12)\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x16.orthocast.v1.ArtifactH\x00\x12&\n\x07\x61\x63\x63ount\x18\x02 \x01(\x0b\x32\x13.orthocast.v1.TableH\x00\x42\x08\n\x06result\"3\n\x14\x44\x65scribeInputRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03uri\x18\x02 \x01(\t\")\n\x05Input\x12\x12\n\nsize_bytes\x18\x01 \x01(\x03\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"\xcc\x01\n\x13\x46\x65tchDatasetRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12=\n\x06labels\x18\x03 \x03(\x0b\x32-.orthocast.v1.FetchDatasetRequest.LabelsEntry\x12\x11\n\taccession\x18\x04 \x01(\t\x12\x10\n\x08platform\x18\x05 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"X\n\x16ValidateDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x30\n\x07options\x18\x02 \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions2\xed\x02\n\x10IngestionService\x12\x62\n\rUploadDataset\x12\".orthocast.v1.UploadDatasetRequest\x1a#.orthocast.v1.UploadDatasetResponse\"\x04\xc8\xf3\x18\x04(\x01\x30\x01\x12N\n\rDescribeInput\x12\".orthocast.v1.DescribeInputRequest\x1a\x13.orthocast.v1.Input\"\x04\xc8\xf3\x18\x04\x12O\n\x0c\x46\x65tchDataset\x12!.orthocast.v1.FetchDatasetRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04\x12T\n\x0fValidateDataset\x12$.orthocast.v1.ValidateDatasetRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1corthocast/v1/ingestion.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\x1a\x18orthocast/v1/table.proto\"\x9c\x04\n\x14UploadDatasetRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.UploadDatasetRequest.LabelsEntry\x12\'\n\x05\x66iles\x18\x04 \x03(\x0b\x32\x18.orthocast.v1.FileHeader\x12*\n\x08platform\x18\x05 \x01(\x0b\x32\x18.orthocast.v1.FileHeader\x12)\n\x07samples\x18\x06 \x01(\x0b\x32\x18.orthocast.v1.FileHeader\x12@\n\x07\x63olumns\x18\x07 \x03(\x0b\x32/.orthocast.v1.UploadDatasetRequest.ColumnsEntry\x12\x0e\n\x06packed\x18\x08 \x01(\x08\x12\x15\n\rvalidate_only\x18\t \x01(\x08\x12\x30\n\x07options\x18\n \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions\x12\x17\n\x0f\x61llowed_species\x18\x0c \x03(\t\x12\r\n\x05\x63hunk\x18\x0b \x01(\x0c\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a.\n\x0c\x43olumnsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"t\n\x15UploadDatasetResponse\x12)\n\x07\x64\x61taset\x18\x01 \x01(\x0b\x32\x16.orthocast.v1.ArtifactH\x00\x12&\n\x07\x61\x63\x63ount\x18\x02 \x01(\x0b\x32\x13.orthocast.v1.TableH\x00\x42\x08\n\x06result\"3\n\x14\x44\x65scribeInputRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x0b\n\x03uri\x18\x02 \x01(\t\")\n\x05Input\x12\x12\n\nsize_bytes\x18\x01 \x01(\x03\x12\x0c\n\x04\x65tag\x18\x02 \x01(\t\"\xcc\x01\n\x13\x46\x65tchDatasetRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12=\n\x06labels\x18\x03 \x03(\x0b\x32-.orthocast.v1.FetchDatasetRequest.LabelsEntry\x12\x11\n\taccession\x18\x04 \x01(\t\x12\x10\n\x08platform\x18\x05 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"X\n\x16ValidateDatasetRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x30\n\x07options\x18\x02 \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions2\xed\x02\n\x10IngestionService\x12\x62\n\rUploadDataset\x12\".orthocast.v1.UploadDatasetRequest\x1a#.orthocast.v1.UploadDatasetResponse\"\x04\xc8\xf3\x18\x04(\x01\x30\x01\x12N\n\rDescribeInput\x12\".orthocast.v1.DescribeInputRequest\x1a\x13.orthocast.v1.Input\"\x04\xc8\xf3\x18\x04\x12O\n\x0c\x46\x65tchDataset\x12!.orthocast.v1.FetchDatasetRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04\x12T\n\x0fValidateDataset\x12$.orthocast.v1.ValidateDatasetRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,23 +50,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INGESTIONSERVICE'].methods_by_name['ValidateDataset']._loaded_options = None
   _globals['_INGESTIONSERVICE'].methods_by_name['ValidateDataset']._serialized_options = b'\310\363\030\001'
   _globals['_UPLOADDATASETREQUEST']._serialized_start=161
-  _globals['_UPLOADDATASETREQUEST']._serialized_end=676
-  _globals['_UPLOADDATASETREQUEST_LABELSENTRY']._serialized_start=583
-  _globals['_UPLOADDATASETREQUEST_LABELSENTRY']._serialized_end=628
-  _globals['_UPLOADDATASETREQUEST_COLUMNSENTRY']._serialized_start=630
-  _globals['_UPLOADDATASETREQUEST_COLUMNSENTRY']._serialized_end=676
-  _globals['_UPLOADDATASETRESPONSE']._serialized_start=678
-  _globals['_UPLOADDATASETRESPONSE']._serialized_end=794
-  _globals['_DESCRIBEINPUTREQUEST']._serialized_start=796
-  _globals['_DESCRIBEINPUTREQUEST']._serialized_end=847
-  _globals['_INPUT']._serialized_start=849
-  _globals['_INPUT']._serialized_end=890
-  _globals['_FETCHDATASETREQUEST']._serialized_start=893
-  _globals['_FETCHDATASETREQUEST']._serialized_end=1097
-  _globals['_FETCHDATASETREQUEST_LABELSENTRY']._serialized_start=583
-  _globals['_FETCHDATASETREQUEST_LABELSENTRY']._serialized_end=628
-  _globals['_VALIDATEDATASETREQUEST']._serialized_start=1099
-  _globals['_VALIDATEDATASETREQUEST']._serialized_end=1187
-  _globals['_INGESTIONSERVICE']._serialized_start=1190
-  _globals['_INGESTIONSERVICE']._serialized_end=1555
+  _globals['_UPLOADDATASETREQUEST']._serialized_end=701
+  _globals['_UPLOADDATASETREQUEST_LABELSENTRY']._serialized_start=608
+  _globals['_UPLOADDATASETREQUEST_LABELSENTRY']._serialized_end=653
+  _globals['_UPLOADDATASETREQUEST_COLUMNSENTRY']._serialized_start=655
+  _globals['_UPLOADDATASETREQUEST_COLUMNSENTRY']._serialized_end=701
+  _globals['_UPLOADDATASETRESPONSE']._serialized_start=703
+  _globals['_UPLOADDATASETRESPONSE']._serialized_end=819
+  _globals['_DESCRIBEINPUTREQUEST']._serialized_start=821
+  _globals['_DESCRIBEINPUTREQUEST']._serialized_end=872
+  _globals['_INPUT']._serialized_start=874
+  _globals['_INPUT']._serialized_end=915
+  _globals['_FETCHDATASETREQUEST']._serialized_start=918
+  _globals['_FETCHDATASETREQUEST']._serialized_end=1122
+  _globals['_FETCHDATASETREQUEST_LABELSENTRY']._serialized_start=608
+  _globals['_FETCHDATASETREQUEST_LABELSENTRY']._serialized_end=653
+  _globals['_VALIDATEDATASETREQUEST']._serialized_start=1124
+  _globals['_VALIDATEDATASETREQUEST']._serialized_end=1212
+  _globals['_INGESTIONSERVICE']._serialized_start=1215
+  _globals['_INGESTIONSERVICE']._serialized_end=1580
 # @@protoc_insertion_point(module_scope)

@@ -77,6 +77,7 @@ class UploadDatasetRequest(_message.Message):
     PACKED_FIELD_NUMBER: _builtins.int
     VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    ALLOWED_SPECIES_FIELD_NUMBER: _builtins.int
     CHUNK_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     request_id: _builtins.str
@@ -105,7 +106,15 @@ class UploadDatasetRequest(_message.Message):
         """The header of any of `gene log2fc stat pvalue qvalue`, and a workbook's `sheet`."""
 
     @_builtins.property
-    def options(self) -> _experiment_pb2.ExperimentOptions: ...
+    def options(self) -> _experiment_pb2.ExperimentOptions:
+        """Without `validate_only`, only `species` and `genes` are read: data of another species is
+        INVALID_ARGUMENT, and is not stored.
+        """
+
+    @_builtins.property
+    def allowed_species(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """If there are any, data of a species that is none of these is refused in the same way."""
+
     def __init__(
         self,
         *,
@@ -119,11 +128,12 @@ class UploadDatasetRequest(_message.Message):
         packed: _builtins.bool = ...,
         validate_only: _builtins.bool = ...,
         options: _experiment_pb2.ExperimentOptions | None = ...,
+        allowed_species: _abc.Iterable[_builtins.str] | None = ...,
         chunk: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options", "platform", b"platform", "samples", b"samples"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "columns", b"columns", "files", b"files", "labels", b"labels", "options", b"options", "packed", b"packed", "parent", b"parent", "platform", b"platform", "request_id", b"request_id", "samples", b"samples", "validate_only", b"validate_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_species", b"allowed_species", "chunk", b"chunk", "columns", b"columns", "files", b"files", "labels", b"labels", "options", b"options", "packed", b"packed", "parent", b"parent", "platform", b"platform", "request_id", b"request_id", "samples", b"samples", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from orthocast.science.applicability.verdict import Classifier
 from orthocast.usecases.predict import assess
 from orthocast.verbs.context import Context
-from orthocast.verbs.experiment import Input, TranslationRequest
+from orthocast.verbs.experiment import AnimalInput, TranslationRequest
 from orthocast.verbs.options import Option
 from orthocast.verbs.result import Result
 from orthocast.verbs.verb import verb
@@ -14,7 +14,7 @@ from orthocast.verbs.verb import verb
 
 @dataclass(frozen=True)
 class Assess(TranslationRequest):
-    source: Input
+    source: AnimalInput
     _: KW_ONLY
     classifier: Annotated[
         Classifier, Option("Our calibrated probability, or the votes of the FIT paper's SVMs.")

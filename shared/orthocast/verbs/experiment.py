@@ -1,12 +1,12 @@
 """The options of every verb that takes an experiment, and of those that also translate it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, cast
 
 from orthocast.formats.sheets import read_sheet
 from orthocast.formats.tables import Source
-from orthocast.science.dataset import Species
+from orthocast.science.dataset import ANIMALS, Species
 from orthocast.science.effects import Collapse, Effects, Scale
 from orthocast.science.translate.model import Model
 from orthocast.usecases.effects import Experiment, ExperimentOptions, Names
@@ -27,6 +27,8 @@ INPUT = InputExperiment(
 )
 Input = Annotated[Experiment, INPUT]
 OptionalInput = Annotated[Experiment | None, INPUT]
+AnimalInput = Annotated[Experiment, replace(INPUT, species=ANIMALS)]
+OptionalAnimalInput = Annotated[Experiment | None, replace(INPUT, species=ANIMALS)]
 Tissue = Annotated[str | None, Option("Such as liver or colon; inferred if not given.", "NAME")]
 Platform = Annotated[
     Source | None,

@@ -10,7 +10,7 @@ from orthocast.science.compendium import Compendium
 from orthocast.usecases.compendium import COMPENDIUM
 from orthocast.usecases.explain import explain_gene
 from orthocast.verbs.context import Context
-from orthocast.verbs.experiment import OptionalInput, TranslationRequest
+from orthocast.verbs.experiment import OptionalAnimalInput, TranslationRequest
 from orthocast.verbs.options import Option, OutputFile, Stored
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import HTML
@@ -26,7 +26,7 @@ def draw_gene(table: pd.DataFrame) -> bytes:
 @dataclass(frozen=True)
 class Explain(TranslationRequest):
     gene: Annotated[str | int, Option("An animal or human symbol or id.", argument=True)]
-    source: OptionalInput = None
+    source: OptionalAnimalInput = None
     _: KW_ONLY
     compendium: Annotated[
         Compendium | PathLike | None,

@@ -61,6 +61,7 @@ class InputExperiment(Option):
     """One experiment, of one file or several. See `Context.effects` and `Context.experiment`."""
 
     bare: bool = False  # the request's contrast and reading options are not for it
+    species: tuple[str, ...] = ()  # if the verb takes only these, a server stores no other
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from orthocast.usecases.genes import GENES
 from orthocast.usecases.genesets import GeneSets
 from orthocast.usecases.predict import PREDICTION, translate
 from orthocast.verbs.context import Context
-from orthocast.verbs.experiment import Input, TranslationRequest
+from orthocast.verbs.experiment import AnimalInput, TranslationRequest
 from orthocast.verbs.options import InputGeneSets, InputRankings, Option, OutputFile, Stored
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
@@ -58,7 +58,7 @@ class PredictionOutputs(Request):
 
 @dataclass(frozen=True)
 class Predict(TranslationRequest, PredictionOutputs):
-    source: Input
+    source: AnimalInput
 
 
 @verb(Predict)
