@@ -62,9 +62,9 @@ def account_for_rows(source: Experiment, **options: Unpack[ExperimentOptions]) -
         rows, notes = measured.account.copy(), measured.notes
     else:
         genes = gene_table(options.get("genes"))
-        resolution = _resolve(dataset, genes, options)
+        resolution = resolve_genes(dataset, genes, options)
         rows = account(resolution, merge_rows(resolution), merge_reason="its gene is repeated")
-        rows = _with_set_aside(rows, dataset)
+        rows = with_set_aside(rows, dataset)
         samples = f"{dataset.values.shape[1]:,} samples ({listing(dataset.values)})"
         notes = (
             *dataset.notes,
@@ -100,7 +100,7 @@ def measure_effects(
         return source
     dataset = open_dataset(source, **options)
     genes = gene_table(options.get("genes"))
-    resolution = _resolve(dataset, genes, options)
+    resolution = resolve_genes(dataset, genes, options)
     parameters: dict[str, Any]
     if dataset.kind == "table":
         if _has_contrast(options):
@@ -120,7 +120,7 @@ def measure_effects(
         measured = matrix_effects(
             dataset.values, resolution, contrast, with_covariation=with_covariation, **parameters
         )
-    rows = _with_set_aside(measured.account, dataset)
+    rows = with_set_aside(measured.account, dataset)
     return replace(
         measured,
         account=rows,
@@ -138,7 +138,7 @@ def check_species(
     if isinstance(source, Effects):
         found = _species(source, options)
     else:
-        found = _resolve(source, gene_table(options.get("genes")), options).species
+        found = resolve_genes(source, gene_table(options.get("genes")), options).species
     if allowed and found not in allowed:
         raise InputError("WRONG_SPECIES", f"This is {found} data, not {' or '.join(allowed)}.")
 
@@ -150,7 +150,7 @@ def _species(source: Dataset | Effects, options: ExperimentOptions) -> Species |
     return wanted or source.species
 
 
-def _resolve(dataset: Dataset, genes: GeneTable, options: ExperimentOptions) -> Resolution:
+def resolve_genes(dataset: Dataset, genes: GeneTable, options: ExperimentOptions) -> Resolution:
     try:
         return resolve(dataset.values.index, genes, species=_species(dataset, options))
     except InputError as error:
@@ -205,7 +205,7 @@ def split_names(names: Names | int | None) -> tuple[str, ...]:
     return tuple(filter(None, (str(part).strip() for part in parts)))
 
 
-def _with_set_aside(rows: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+def with_set_aside(rows: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
     """Add the rows that the reader dropped."""
     if dataset.dropped.empty:
         return rows

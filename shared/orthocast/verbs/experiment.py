@@ -46,13 +46,9 @@ Columns = Annotated[
 
 
 @dataclass(frozen=True, kw_only=True)
-class ExperimentRequest(Request):
-    case: Annotated[
-        Names | None, NameList("Case samples, or levels of `group`.", "A,B,C", panel=CONTRAST)
-    ] = None
-    control: Annotated[
-        Names | None, NameList("Control samples, or levels of `group`.", "D,E,F", panel=CONTRAST)
-    ] = None
+class SamplesRequest(Request):
+    """How to read an experiment, and what is known of its samples."""
+
     samples: Annotated[
         Source | None,
         InputFile(
@@ -66,27 +62,40 @@ class ExperimentRequest(Request):
         Names | None,
         NameList("Columns to adjust for, such as batch or donor.", "COLUMN,...", panel=CONTRAST),
     ] = None
-    flip: Annotated[bool, Option("Reverse the direction.", panel=CONTRAST)] = False
-    statistic: StatisticOption = None
     species: Annotated[Species | None, Option("Detected if not given.", panel=READING)] = None
     scale: Annotated[Scale | None, Option("Detected if not given.", panel=READING)] = None
     platform: Platform = None
     columns: Columns = None
-    collapse: Annotated[
-        Collapse | None,
-        Option("Which probe stands for its gene: by default that of highest mean.", panel=READING),
-    ] = None
     genes: GenesOption = None
 
     def options(self) -> ExperimentOptions:
-        """The options above, for `Context.effects`."""
-        names = {field.name for field in fields_of(ExperimentRequest)}
+        """The experiment's options, for `Context.effects`."""
+        kind = ExperimentRequest if isinstance(self, ExperimentRequest) else SamplesRequest
+        names = {field.name for field in fields_of(kind)}
         given = {field.name: value for field, value in self.given() if field.name in names}
         return cast(ExperimentOptions, given)
 
     def opened_options(self, context: Context) -> ExperimentOptions:
         """The same for a use case, which cannot open a server's gene table by its name."""
         return self.options() | {"genes": context.open(GENES, self.genes)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExperimentRequest(SamplesRequest):
+    """With one contrast."""
+
+    case: Annotated[
+        Names | None, NameList("Case samples, or levels of `group`.", "A,B,C", panel=CONTRAST)
+    ] = None
+    control: Annotated[
+        Names | None, NameList("Control samples, or levels of `group`.", "D,E,F", panel=CONTRAST)
+    ] = None
+    flip: Annotated[bool, Option("Reverse the direction.", panel=CONTRAST)] = False
+    statistic: StatisticOption = None
+    collapse: Annotated[
+        Collapse | None,
+        Option("Which probe stands for its gene: by default that of highest mean.", panel=READING),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
