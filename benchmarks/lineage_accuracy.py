@@ -19,7 +19,7 @@ from benchmarks.measure import print_header, print_row
 from orthocast.science.arrays import Floats, Mask
 from orthocast.science.dataset import Dataset
 from orthocast.science.lineage.ranking import Ranking
-from orthocast.usecases.lineage import dissect
+from orthocast.usecases.lineage import rank_by_lineage
 
 METHODS = ("ensemble", "nanodissection")
 RANDOM_GENES = 200
@@ -60,8 +60,10 @@ def held_out_markers() -> pd.DataFrame:
         genes = dataset.values.index
         for known, held_out in marker_folds(genes, cell_type):
             table = standards_table([known], negatives)
-            rankings = {method: dissect([dataset], table, method=method) for method in METHODS}
-            rankings["ensemble, one marker alone"] = dissect(
+            rankings = {
+                method: rank_by_lineage([dataset], table, method=method) for method in METHODS
+            }
+            rankings["ensemble, one marker alone"] = rank_by_lineage(
                 [dataset], standards_table([known[:1]], {})
             )
             scores = {name: in_matrix_order(ranking, dataset) for name, ranking in rankings.items()}
@@ -93,7 +95,9 @@ def random_tier() -> pd.DataFrame:
         }
         for method in METHODS:
             for design, tiers in designs.items():
-                ranking = dissect([dataset], standards_table(tiers, negatives), method=method)
+                ranking = rank_by_lineage(
+                    [dataset], standards_table(tiers, negatives), method=method
+                )
                 measured = quality(
                     in_matrix_order(ranking, dataset), genes.isin(held_out), remaining
                 )
@@ -108,7 +112,7 @@ def calibration() -> pd.DataFrame:
     results = []
     for dataset, cell_type, negatives, _ in cell_types():
         present = generator.permutation(sorted(markers(cell_type) & set(dataset.values.index)))
-        table = dissect([dataset], standards_table([list(present[::3])], negatives)).table
+        table = rank_by_lineage([dataset], standards_table([list(present[::3])], negatives)).table
         for rank in (20, 100, 500):
             listed = table["gene"][:rank].isin(present).mean()
             estimate = table["precision"][rank - 1]
@@ -129,7 +133,7 @@ def print_podocyte_ranks() -> None:
     table = standards_table([known], negative_sets("glomeruli_GSE30528", "Podocytes"))
     print_header(f"rank of {len(dataset.values):,}", *LEFT_OUT)
     for method in METHODS:
-        ranks = dissect([dataset], table, method=method).table.set_index("gene")["rank"]
+        ranks = rank_by_lineage([dataset], table, method=method).table.set_index("gene")["rank"]
         print_row(method, *ranks[LEFT_OUT])
 
 

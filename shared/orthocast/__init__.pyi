@@ -7,6 +7,7 @@ from .verbs.applicability import applicability as applicability
 from .verbs.batch import batch as batch
 from .verbs.build_compendium import build_compendium as build_compendium
 from .verbs.build_index import build_index as build_index
+from .verbs.cell_types import cell_types as cell_types
 from .verbs.compare import compare as compare
 from .verbs.correlated_genes import correlated_genes as correlated_genes
 from .verbs.demo import demo as demo

@@ -9,7 +9,3 @@ import pandas as pd
 def several(given: object) -> list[Any]:
     """An option that takes one item or many, as a list. A string or a frame is one item."""
     return list(given) if isinstance(given, list | tuple | pd.Index | np.ndarray) else [given]
-
-
-def require_seed(seed: int) -> None:
-    pass

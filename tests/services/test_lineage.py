@@ -4,6 +4,7 @@ import pytest
 import orthocast
 from orthocast.errors import InputError
 from orthocast.v1.lineage_pb2 import CreateRankingRequest
+from tests.experiments import symbols
 from tests.lineages import names, standards, tissue
 
 KNOWN = standards(range(5), range(5, 20), [9999])
@@ -35,6 +36,12 @@ def test_the_command_prints_the_same_with_a_server(cli, remote, tmp_path):
     assert outcome == cli(*arguments)
 
 
+def test_the_server_has_the_bundled_markers_too(client):
+    matrix = tissue(genes=9000).set_axis(symbols(9000, "human"))
+    remote, local = (side.lineage(matrix, positive="T cells") for side in (client, orthocast))
+    pd.testing.assert_frame_equal(remote, local, check_exact=True)
+
+
 def test_a_stored_ranking_has_its_tiers_samples_and_dropped_standards(client):
     client.lineage(tissue(), KNOWN)
     (name,) = (ranking["name"] for ranking in client.list("rankings"))
@@ -48,5 +55,5 @@ def test_a_bad_request_is_refused_with_its_cause(client):
         client.lineage(tissue(), standards([9999]))
     with pytest.raises(InputError, match="needs a matrix"):
         client.lineage([], KNOWN)
-    with pytest.raises(InputError, match="needs standards_table or standards_file"):
+    with pytest.raises(InputError, match="needs a matrix"):
         client.call(CreateRankingRequest(**client.creating()))

@@ -48,6 +48,8 @@ def inputs(tmp_path_factory, simulated_compendium):
         f"explain {GENES[0]} mouse.tsv --tissue liver --report OUT/r.html -o OUT/gene.json",
         f"explain {experiment().index[0]} --compendium compendium --report OUT/r.html",
         "pathways mouse.tsv --gene-sets sets.gmt --seed 4 --rnk OUT/ranks -o OUT/sets.xlsx",
+        "pathways results.tsv --gene-sets reactome",
+        "cell-types mouse.tsv --tissue liver",
         "compare mouse.tsv results.tsv --human human.tsv --gene-sets sets.gmt --seed 4",
         "compare mouse.tsv --samples sheet.tsv --group day --case d3,d7 --control d0"
         f" --up {','.join(GENES[:20])} --basis specific --tissue gut",

@@ -10,7 +10,7 @@ from orthocast.errors import InputError
 from orthocast.formats.datasets import read_dataset
 from orthocast.formats.writing import write_table
 from orthocast.usecases.genes import gene_table
-from orthocast.usecases.lineage import RANKING, annotate, dissect
+from orthocast.usecases.lineage import RANKING, annotate, rank_by_lineage
 from tests.lineages import names, recovered, standards, tissue
 
 MATRIX = tissue()
@@ -46,7 +46,7 @@ def test_every_gene_is_ranked_and_the_unlisted_lineage_leads(method):
 def test_random_standards_do_not_rank_first_for_having_been_trained_on(method):
     datasets = [read_dataset(tissue(samples=150))]
     tables = pd.concat(
-        dissect(datasets, standards(range(start, start + 40)), method=method).table
+        rank_by_lineage(datasets, standards(range(start, start + 40)), method=method).table
         for start in range(300, 1500, 120)
     )
     noise = tables[tables["gene"].isin(names(range(300, 1500)))].groupby("standard")["rank"].mean()
@@ -161,7 +161,7 @@ def test_a_table_of_results_is_refused():
 
 
 def test_a_stored_ranking_reads_back_the_same():
-    ranking = dissect([read_dataset(MATRIX)], KNOWN)
+    ranking = rank_by_lineage([read_dataset(MATRIX)], KNOWN)
     stored = RANKING.unpack(RANKING.pack(ranking)).frame()
     pd.testing.assert_frame_equal(stored, ranking.frame())
     assert stored.attrs == ranking.frame().attrs
@@ -181,6 +181,34 @@ def test_saved_rankings_give_each_predicted_gene_its_likely_lineage(tmp_path):
     assert annotated.attrs == prediction.attrs
 
 
+def test_a_label_needs_a_precise_rank_and_a_gene_that_marks_no_other_cell_type():
+    ducts = ["CFTR", "SOX9", "KRT7", "EPCAM", "MUC6", "ELF3"]
+    ranking = pd.DataFrame({"gene": [*ducts, "ZNF1", "TREM2", "ZNF2", "ZNF3"], "lineage": "duct"})
+    ranking["precision"] = [0.9] * 9 + [0.4]
+    ranking["standard"] = [""] * 8 + ["negative", ""]
+    labelled = annotate(pd.DataFrame({"human_symbol": ranking["gene"]}), ranking)
+    assert list(labelled["human_symbol"][labelled["lineage"] == "duct"]) == [*ducts, "ZNF1"]
+
+
+def test_trem2_is_no_cholangiocyte_gene_though_both_rise_in_fatty_liver(data):
+    liver = data / "lineage/liver_GSE135251.tsv.gz"
+    for source in None, data / "lineage/markers_panglaodb.tsv":
+        ranking = orthocast.lineage(liver, source, positive="Cholangiocytes")
+        labelled = annotate(pd.DataFrame({"human_symbol": ranking["gene"]}), ranking)
+        labels = labelled.set_index("human_symbol")["lineage"]
+        assert list(labels[["KRT7", "TREM2"]]) == ["Cholangiocytes", ""]
+
+
+def test_a_bundled_cell_type_finds_its_unlisted_genes_only_in_its_own_tissue(data):
+    ranking = orthocast.lineage(data / "lineage/glomeruli_GSE30528.tsv.gz", positive="Podocytes")
+    unlisted = ranking.set_index("gene").loc[["SYNPO", "DDN"]]
+    assert list(unlisted["standard"]) == ["", ""]
+    assert unlisted["rank"].max() <= 50
+    assert not ranking.attrs["warnings"]
+    elsewhere = orthocast.lineage(data / "lineage/blood_SDY420.tsv.gz", positive="Podocytes")
+    assert [warning["code"] for warning in elsewhere.attrs["warnings"]] == ["MARKERS_INDISTINCT"]
+
+
 def test_a_ranking_without_precision_cannot_annotate():
     ranking = orthocast.lineage(MATRIX, standards([0]))
     with pytest.raises(InputError, match="single marker"):
@@ -193,7 +221,7 @@ def test_podocyte_genes_left_out_of_the_standards_rank_near_the_top_in_real_glom
     name, left_out = "glomeruli_GSE30528", ["NPHS2", "PTPRO"]
     known = sorted(markers("Podocytes") - set(left_out))
     table = standards_table([known], negative_sets(name, "Podocytes"))
-    ranking = dissect([scored_matrix(name)], table, method=method).table
+    ranking = rank_by_lineage([scored_matrix(name)], table, method=method).table
     assert ranking.set_index("gene")["rank"][left_out].max() <= top
 
 

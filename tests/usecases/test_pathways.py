@@ -1,11 +1,16 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import orthocast
+from benchmarks.pathway_findings import TABLES, control_splits, shares
 from orthocast.errors import InputError
 from tests.experiments import log_matrix
 from tests.gene_sets import gene_sets, write_gmt
+from tests.prerequisites import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +58,66 @@ def test_sets_of_unknown_genes_are_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_colitis_is_inflamed_before_and_after_translation(data):
-    table = orthocast.pathways(data / "studies/mouse_ibd_GSE131032_dss_d7_8.tsv.gz", "hallmark")
-    inflammation = table.set_index("pathway").loc["HALLMARK_INTERFERON_GAMMA_RESPONSE"]
-    assert inflammation["status"] == "both"
-    assert inflammation["prediction_nes"] > 2
+COLITIS = "studies/mouse_ibd_GSE131032_dss_d7_8.tsv.gz"
+INFLAMED = ["HALLMARK_INTERFERON_GAMMA_RESPONSE", "HALLMARK_TNFA_SIGNALING_VIA_NFKB"]
+
+
+def found(table, side):
+    """The sign of each set or cell type at q < 0.05."""
+    table = table[table[f"{side}_qvalue"] < 0.05]
+    return dict(zip(table.iloc[:, 0], np.sign(table[f"{side}_nes"]), strict=True))
+
+
+@pytest.mark.parametrize("columns", [None, *TABLES.values()], ids=["matrix", *TABLES])
+def test_colitis_has_interferon_and_tnf_up_and_down_when_reversed(data, columns):
+    source = data / COLITIS
+    if columns:
+        source = orthocast.effects(source)[["symbol", *columns]]
+    has_test = columns is None or "pvalue" in columns
+    expected = INFLAMED if has_test else INFLAMED[:1]  # only the strongest sets are found then
+    for flip, sign in (False, 1), (True, -1):
+        table = orthocast.pathways(source, flip=flip)
+        for side in ("mouse", "prediction")[: 1 if flip else 2]:
+            assert {found(table, side).get(name) for name in expected} == {sign}
+    codes = [warning["code"] for warning in table.attrs["warnings"]]
+    assert ("SETS_WITHOUT_PVALUES" in codes) != has_test
+
+
+def test_an_unrelated_experiment_moves_other_pathways(data):
+    table = orthocast.pathways(data / "studies/mouse_muscle_disuse_GSE161693_hls7d.tsv.gz")
+    assert found(table, "mouse")
+    assert 1 not in map(found(table, "mouse").get, INFLAMED)
+
+
+def test_healthy_mice_split_at_random_give_next_to_nothing(data):
+    studies = "cholestasis_PRJNA1004741_pnac", "influenza_muscle_d3", "brain_aging_GDS2082_old"
+    matrices = (pd.read_table(data / f"studies/mouse_{n}.tsv.gz", index_col=0) for n in studies)
+    splits = (split for matrix in matrices for split in control_splits(matrix, 2))
+    rows = pd.DataFrame(row for split in splits for row in shares(split, as_tables=True))
+    means = rows.groupby(["input", "sets"])[["mouse", "prediction"]].mean()
+    assert means.max(axis=None) <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("study", "up", "down", "absent"),
+    [
+        ("liver_fibrosis_E-MTAB-13804_ccl4", "Hepatic stellate cells", "Hepatocytes", "Neurons"),
+        ("alzheimer_syn22108848_jax5xfad_11mo", "Microglia", "Neurons", "Hepatocytes"),
+        ("ckd_GSE118339_uuo14d", "Fibroblasts", "Proximal tubule cells", "Microglia"),
+    ],
+)
+def test_each_disease_has_its_own_cell_types_which_reverse_with_it(data, study, up, down, absent):
+    for flip, sign in (False, 1), (True, -1):
+        table = orthocast.cell_types(data / f"studies/mouse_{study}.tsv.gz", flip=flip)
+        assert absent not in set(table["cell_type"])
+        for side in ("mouse", "prediction")[: 1 if flip else 2]:
+            assert [found(table, side).get(name) for name in (up, down)] == [sign, -sign]
+
+
+def test_testing_pathways_loads_no_heavy_library():
+    job = (
+        "import sys, orthocast; from tests.experiments import log_matrix;"
+        "orthocast.pathways(log_matrix(), 'reactome'); orthocast.cell_types(log_matrix());"
+        "assert not {'scipy', 'sklearn', 'numba'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", job], check=True, cwd=ROOT)

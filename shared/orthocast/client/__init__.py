@@ -26,6 +26,7 @@ class Client(Session):
     fetch = OnServer(lambda: orthocast.fetch)
     lineage = OnServer(lambda: orthocast.lineage)
     match = OnServer(lambda: orthocast.match)
+    cell_types = OnServer(lambda: orthocast.cell_types)
     pathways = OnServer(lambda: orthocast.pathways)
     predict = OnServer(lambda: orthocast.predict)
     suggest_pairs = OnServer(lambda: orthocast.suggest_pairs)

@@ -4,8 +4,12 @@ import numpy as np
 import pandas as pd
 
 from orthocast.notes import WarningNote
-from orthocast.options import require_seed
 from orthocast.science.effects import Effects
+from orthocast.science.pathways.camera import (
+    MARKER_CORRELATION,
+    PATHWAY_CORRELATION,
+    change_pvalues,
+)
 from orthocast.science.pathways.enrichment import GAINED, enrich
 from orthocast.science.pathways.sets import MAX_GENES, MIN_GENES, Pathways
 from orthocast.science.translate.prediction import Prediction
@@ -21,16 +25,10 @@ _NO_TEST = WarningNote(
 
 
 def enrich_prediction(
-    prediction: Prediction,
-    gene_sets: GeneSets = DEFAULT_COLLECTION,
-    *,
-    effects: Effects | None = None,
-    seed: int = 0,
-    runner: object = None,
+    prediction: Prediction, gene_sets: GeneSets = DEFAULT_COLLECTION, *, effects: Effects
 ) -> pd.DataFrame:
-    require_seed(seed)
     offered = open_pathways(gene_sets, prediction.table)
-    table = _tested(effects, prediction, offered)
+    table = _tested(effects, prediction, offered, PATHWAY_CORRELATION)
     table.attrs["notes"].insert(
         0,
         f"Tested {len(table):,} of {len(offered.names):,} gene sets: those with {MIN_GENES} to "
@@ -40,11 +38,11 @@ def enrich_prediction(
 
 
 def enrich_cell_types(
-    prediction: Prediction, effects: Effects, *, tissue: str | None = None
+    prediction: Prediction, tissue: str | None = None, *, effects: Effects
 ) -> pd.DataFrame:
     """The same test on the markers of the tissue's cell types: the stated one, else the model's."""
     markers = tissue_markers(tissue or prediction.provenance.parameters["tissue"])
-    table = _tested(effects, prediction, markers.on(prediction.table))
+    table = _tested(effects, prediction, markers.on(prediction.table), MARKER_CORRELATION)
     notes, tissue = table.attrs["notes"], markers.sets["tissue"].iloc[0]
     table = table.drop(columns=table.filter(like="putative").columns)
     table = table.rename(columns={"pathway": "cell_type"})
@@ -60,16 +58,16 @@ def enrich_cell_types(
     return table
 
 
-def _tested(effects: Effects | None, prediction: Prediction, offered: Pathways) -> pd.DataFrame:
+def _tested(
+    effects: Effects, prediction: Prediction, offered: Pathways, correlation: float
+) -> pd.DataFrame:
     has_signal = prediction.applicability.has_signal
-    table = enrich(
-        prediction.table,
-        effects.on_orthologs(prediction.table)["pvalue"] if effects and effects.has_test else None,
-        offered.testable(np.arange(len(prediction.table))),
-        animal=effects.species if effects else "mouse",
-        has_signal=has_signal,
-    )
-    caveats = [] if not effects or effects.has_test else [_NO_TEST]
+    sets = offered.testable(np.arange(len(prediction.table)))
+    genes = effects.on_orthologs(prediction.table)
+    pvalue = genes["pvalue"] if effects.has_test else None
+    changed = change_pvalues(genes["effect"], pvalue, sets, correlation)
+    table = enrich(prediction.table, changed, sets, animal=effects.species, has_signal=has_signal)
+    caveats = [] if effects.has_test else [_NO_TEST]
     table.attrs["notes"] = [*caveats, _gains(table) if has_signal else _NO_SIGNAL]
     return table
 

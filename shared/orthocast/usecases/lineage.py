@@ -28,16 +28,16 @@ from orthocast.science.lineage.standards import Method, Standards, usable_standa
 from orthocast.science.lineage.tiers import Validation, ValidationMode
 from orthocast.usecases.effects import refuse_lone_sample
 from orthocast.usecases.genes import gene_table
+from orthocast.usecases.markers import marker_standards, marks_another_type
 
 RANKING = Kind("ranking", Ranking)
 
-# Below this, a ranking holds over three outsiders for each member: no grounds for a label.
-LEAST_PRECISION = 0.25
+LEAST_PRECISION = 0.5  # for a label: below it, a ranking holds more outsiders than members
 
 
-def dissect(
+def rank_by_lineage(
     datasets: Sequence[Dataset],
-    standards: Source,
+    standards: Source | None,
     *,
     positive: str | Sequence[str] = (),
     negative: str | Sequence[str] = (),
@@ -48,23 +48,33 @@ def dissect(
     genes: GeneTable | PathLike | None = None,
     runner: Runner = EVERY_CORE,
 ) -> Ranking:
-    """`positive` and `negative` name sets of a GMT file or a PanglaoDB export, one per tier for
-    `positive`. The genes of `validation`, a table with a `gene` column, choose the tier."""
+    """`positive` and `negative` name sets of the standards, or with none the bundled cell types.
+
+    The genes of `validation`, a table with a `gene` column, choose the tier.
+    """
     table = gene_table(genes)
     profiles, notes = pool_datasets(datasets, table)
-    listed = read_standards(
-        standards,
-        positive=several(positive),
-        negative=several(negative),
-        species=lambda: likely_species(profiles.genes, table)[0],
-    )
+    if standards is None:
+        listed = marker_standards(several(positive), several(negative), table)
+    else:
+        listed = read_standards(
+            standards,
+            positive=several(positive),
+            negative=several(negative),
+            species=lambda: likely_species(profiles.genes, table)[0],
+        )
     rows = locate(pd.Index(listed["gene"]), profiles.genes, table)
+    if standards is None:  # hundreds of other types' markers are absent, and are not worth naming
+        kept = (rows >= 0) | (listed["role"] == "positive").to_numpy()
+        listed, rows = listed[kept], rows[kept]
     usable, dropped = usable_standards(listed, rows, method=method)
-    judge = None
+    validation_set = None
     if validation is not None:
-        judge = Validation(_validating_genes(validation, profiles, usable, table), validation_mode)
+        validation_set = Validation(
+            _validating_genes(validation, profiles, usable, table), validation_mode
+        )
     ranked, tiers, samples = rank_genes(
-        profiles, usable, method=method, validation=judge, seed=seed, runner=runner
+        profiles, usable, method=method, validation=validation_set, seed=seed, runner=runner
     )
     return Ranking(
         lineage=listed[listed["role"] == "positive"]
@@ -84,7 +94,10 @@ def dissect(
                     for role, digest in dataset.provenance.inputs.items()
                 },
             },
-            parameters={"method": method, "validation_mode": judge and judge.mode},
+            parameters={
+                "method": method,
+                "validation_mode": validation_set and validation_set.mode,
+            },
             seed=seed,
             ortholog_version=table.version,
         ),
@@ -119,13 +132,15 @@ def annotate(
     """`prediction` with `lineage` and `lineage_precision`, from tables that `lineage` made.
 
     A gene takes the lineage whose ranking is most precise at its rank, and none if that is under
-    `LEAST_PRECISION`.
+    `LEAST_PRECISION` or the gene is a known marker of another cell type.
     """
     symbols, table = pd.Index(prediction["human_symbol"]), gene_table(genes)
     labels, best = np.full(len(symbols), "", object), np.zeros(len(symbols))
     sources: list[Source] = several(rankings)
     for source in sources:
-        ranking = read_table(source, required=("gene", "precision", "lineage"))
+        ranking = read_table(
+            source, required=("gene", "precision", "lineage"), optional=["standard"]
+        )
         precisions = pd.to_numeric(ranking["precision"], errors="coerce")
         if not precisions.between(0, 1).all() or ranking.empty:
             raise InputError(
@@ -135,7 +150,9 @@ def annotate(
             )
         rows = locate(symbols, pd.Index(ranking["gene"]), table)
         precision = np.where(rows < 0, 0, precisions.to_numpy()[rows])
-        better = (precision > best) & (precision >= LEAST_PRECISION)
+        is_negative = ranking.reindex(columns=["standard"])["standard"].eq("negative").to_numpy()
+        members = (precision >= LEAST_PRECISION) & ~is_negative[rows]
+        better = members & (precision > best) & ~marks_another_type(symbols, members, table)
         labels[better], best[better] = (
             ranking["lineage"].to_numpy()[rows[better]],
             precision[better],

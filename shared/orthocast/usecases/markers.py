@@ -8,7 +8,8 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.formats.standards import standards_from_sets
-from orthocast.science.genes import GeneTable
+from orthocast.science.arrays import Mask
+from orthocast.science.genes import GeneTable, lookup
 from orthocast.science.tissues import find_tissue
 from orthocast.usecases.genesets import Collection, bundled_collection
 
@@ -44,6 +45,19 @@ def marker_standards(
     sets = np.repeat(markers.sets["name"].to_numpy(), markers.sets["size"])
     collection = pd.DataFrame({"gene": symbols.fillna("").array, "set": sets, "organ": home})
     return standards_from_sets(collection, positive, negative)
+
+
+def marks_another_type(symbols: "pd.Index[str]", members: Mask, genes: GeneTable) -> Mask:
+    """Whether each human gene marks only cell types that are rare among a lineage's `members`.
+
+    Cell types that grow together in a disease cannot be told apart by co-expression alone.
+    """
+    markers, entrez = bundled_collection(MARKERS), lookup(symbols, genes, "human")
+    listed = markers.genes["entrez"].to_numpy()
+    types = np.repeat(np.arange(len(markers.sets)), markers.sets["size"])
+    counts = np.bincount(types, np.isin(listed, entrez[members]))
+    like_lineage = (counts >= counts.max() / 4)[types]
+    return np.isin(entrez, listed) & ~np.isin(entrez, listed[like_lineage])
 
 
 def _cell_type(wanted: str, names: list[str]) -> str:

@@ -221,6 +221,7 @@ class EnrichPathwaysRequest(_message.Message):
     tissue: _builtins.str
     method: _builtins.str
     seed: _builtins.int
+    """No effect: the test draws no random numbers."""
     rnk: _builtins.bool
     """Also send the two rankings in GSEA's format, as the files `rnk.SPECIES.rnk` and
     `rnk.prediction.rnk`.
@@ -229,7 +230,10 @@ class EnrichPathwaysRequest(_message.Message):
     def experiment(self) -> _experiment_pb2.Experiment: ...
     @_builtins.property
     def gene_sets(self) -> _containers.RepeatedCompositeFieldContainer[_trainer_pb2.GeneSet]:
-        """Of human or of mouse genes. If none has 15 to 500 measured genes, INVALID_ARGUMENT."""
+        """Of human genes or the animal's; Hallmark if empty. One set with no genes names a bundled
+        collection: `hallmark`, `reactome` or `go`. If none has 15 to 500 measured genes,
+        INVALID_ARGUMENT.
+        """
 
     def __init__(
         self,
@@ -250,6 +254,40 @@ class EnrichPathwaysRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EnrichPathwaysRequest: _TypeAlias = EnrichPathwaysRequest  # noqa: Y015
+
+@_typing.final
+class EnrichCellTypesRequest(_message.Message):
+    """The request of EnrichCellTypes."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    EXPERIMENT_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    TISSUE_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    model: _builtins.str
+    tissue: _builtins.str
+    method: _builtins.str
+    @_builtins.property
+    def experiment(self) -> _experiment_pb2.Experiment: ...
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        experiment: _experiment_pb2.Experiment | None = ...,
+        model: _builtins.str = ...,
+        tissue: _builtins.str = ...,
+        method: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EnrichCellTypesRequest: _TypeAlias = EnrichCellTypesRequest  # noqa: Y015
 
 @_typing.final
 class CompareRequest(_message.Message):

@@ -35,6 +35,7 @@ VERBS = {
     "effects": Route("effects", "effects", ("effects.CreateEffectsRequest",)),
     "validate": Route("validate", "ingestion", ("ingestion.ValidateDatasetRequest",)),
     "pathways": Route("pathways", "prediction", ("reports.EnrichPathwaysRequest",)),
+    "cell_types": Route("cell-types", "prediction", ("reports.EnrichCellTypesRequest",)),
     "compare": Route("compare", "prediction", ("reports.CompareRequest",)),
     "fetch": Route("fetch", "ingestion", ("ingestion.FetchDatasetRequest",)),
     "train": Route("train", "trainer", ("trainer.TrainModelRequest",)),

@@ -15,7 +15,7 @@ from orthocast.science.lineage.ranking import Ranking
 from orthocast.science.lineage.standards import Method
 from orthocast.science.lineage.tiers import ValidationMode
 from orthocast.usecases.genes import GENES
-from orthocast.usecases.lineage import RANKING, dissect
+from orthocast.usecases.lineage import RANKING, rank_by_lineage
 from orthocast.verbs.context import Context
 from orthocast.verbs.experiment import Columns, Platform
 from orthocast.verbs.options import InputExperiments, InputFile, Option, OutputFile
@@ -38,12 +38,16 @@ class RankByLineage(Request):
         ),
     ]
     standards: Annotated[
-        Source, InputFile("A table of gene, role, set and tier; a GMT file; or a PanglaoDB export.")
-    ]
+        Source | None,
+        InputFile(
+            "A table of gene, role, set and tier; a GMT file; or a PanglaoDB export. By default "
+            "the bundled cell markers."
+        ),
+    ] = None
     _: KW_ONLY
     positive: Annotated[
         str | Sequence[str],
-        Option("The lineage's GMT set or cell type, one for each tier.", "SET", many=True),
+        Option("The lineage's cell type or GMT set, one for each tier.", "SET", many=True),
     ] = ()
     negative: Annotated[
         str | Sequence[str], Option("A set of another lineage.", "SET", many=True)
@@ -85,7 +89,7 @@ def lineage(request: RankByLineage, context: Context) -> Result[pd.DataFrame]:
     """
 
     def make() -> Ranking:
-        return dissect(
+        return rank_by_lineage(
             [
                 context.dataset(matrix, platform=request.platform, columns=request.columns)
                 for matrix in several(request.matrices)

@@ -13,9 +13,9 @@ from orthocast.usecases.genesets import DEFAULT_COLLECTION, GeneSets
 from orthocast.usecases.predict import translate
 from orthocast.verbs.context import Context
 from orthocast.verbs.experiment import Input, TranslationRequest
-from orthocast.verbs.options import InputGeneSets, OutputFile
+from orthocast.verbs.options import InputGeneSets, Option, OutputFile
 from orthocast.verbs.result import Result
-from orthocast.verbs.shared_options import QuietRunner, Seed
+from orthocast.verbs.shared_options import QuietRunner
 from orthocast.verbs.verb import verb
 
 
@@ -26,7 +26,7 @@ class EnrichPathways(TranslationRequest):
         GeneSets, InputGeneSets("hallmark, reactome, go, or a GMT file.", "SETS")
     ] = DEFAULT_COLLECTION
     _: KW_ONLY
-    seed: Seed = 0
+    seed: Annotated[int, Option("No effect: the test draws no random numbers.", least=0)] = 0
     rnk: Annotated[
         PathLike | None, OutputFile("Write PREFIX.mouse.rnk and PREFIX.prediction.rnk.", "PREFIX")
     ] = None

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, norm
 
-from orthocast.science.pathways.camera import camera, change_pvalues, set_tests
+from orthocast.science.pathways.camera import camera, change_pvalues, gene_scores, set_tests
 from orthocast.science.pathways.sets import gather_sets
 from tests.experiments import log_matrix
 from tests.gene_sets import GENES, SIZE, blocks, shifted
@@ -63,6 +63,13 @@ def test_reversing_the_scores_reverses_only_the_sign():
         one, other = (set_tests(s, sets, change_pvalues(s, pvalue, sets)) for s in (z, -z))
         pd.testing.assert_frame_equal(one, other.assign(nes=-other["nes"]))
         assert (one["qvalue"][:2] < 0.01).all()
+
+
+def test_genes_are_scored_by_their_fold_changes_where_they_have_them():
+    effect = np.array([9.0, 8, 2])
+    assert gene_scores(np.array([1, 5, np.nan]), effect).tolist() == [-1, 1, 2]
+    assert gene_scores(np.full(3, np.nan), effect).tolist() == [9, 8, 2]
+    assert gene_scores(np.r_[1e3, np.zeros(99)], np.zeros(100))[0] == 5
 
 
 def test_a_prediction_of_nothing_enriches_nothing():

@@ -12,7 +12,8 @@ from tests.gene_sets import GENES, SIZE, blocks, shifted
 def enriched(effect, prediction, *, pvalue=1e-6, has_signal=True):
     names = [f"G{number}" for number in range(GENES)]
     table = pd.DataFrame({"human_symbol": names, "rat_effect": effect, "prediction": prediction})
-    found = enrich(table, np.full(GENES, pvalue), blocks(5), animal="rat", has_signal=has_signal)
+    table["rat_log2fc"] = effect / 3
+    found = enrich(table, np.full(5, pvalue), blocks(5), animal="rat", has_signal=has_signal)
     return found.sort_values("pathway")
 
 

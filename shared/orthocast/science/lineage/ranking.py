@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from orthocast.notes import WarningNote
 from orthocast.provenance import Provenance
 from orthocast.runner import Runner, one_blas_thread
 from orthocast.science.lineage.ensemble import fit_ensembles
@@ -104,6 +105,7 @@ def describe(
     if chosen["positives"] == 1:
         notes.append("One marker cannot be cross-validated, so there is no estimate of precision.")
     elif chosen["pvalue"] > 0.01:
-        notes.append("The positives hardly stand out in this data; do not rely on the ranking.")
+        doubt = "The positives hardly stand out in this data; do not rely on the ranking."
+        notes.append(WarningNote("MARKERS_INDISTINCT", doubt))
     strongest = [f"{name} ({weight:+.2f})" for name, weight in samples.head(5).to_numpy()]
     return [*notes, f"Samples that carry most signal: {listing(strongest)}."]

@@ -16,28 +16,47 @@ from orthocast.science.pathways.sets import Pathways
 
 CORRELATION = 0.01  # limma's default
 # Where genes have no p-values, a correlation as high as that among healthy animals stands in.
-CORRELATION_IN_NOISE = 0.05
+PATHWAY_CORRELATION = 0.05
+MARKER_CORRELATION = 0.2  # a cell type's markers all follow its share of the sample
+LARGEST_CHANGE = 5  # in standard deviations
 CHANGED_GENES = 2  # one gene, which may be an outlier, does not make a pathway
 
 
 def set_tests(scores: Floats, pathways: Pathways, change_pvalue: Floats) -> pd.DataFrame:
     """`nes pvalue qvalue` by set, from signed (genes,) `scores` and `change_pvalues`' result.
 
-    `scores` are the experiment's effects, or something derived from them such as the prediction.
+    `scores` are the experiment's `gene_scores`, or something derived such as the prediction.
     """
     statistic, pvalue = camera(scores, pathways)
     pvalue = np.maximum(pvalue, change_pvalue)
     return pd.DataFrame({"nes": statistic, "pvalue": pvalue, "qvalue": p_to_q(pvalue)})
 
 
-def change_pvalues(effect: Floats, pvalue: Floats | None, pathways: Pathways) -> Floats:
+def gene_scores(log2fc: Floats, effect: Floats) -> Floats:
+    """Standardised fold changes, clipped, with the effect where a gene has none.
+
+    Sets ranked by these agree better with patients' than by t, which favours quiet genes.
+    """
+    known = np.isfinite(log2fc)
+    if not known.any() or not np.ptp(log2fc[known]):
+        return effect
+    scores = (log2fc - log2fc[known].mean()) / log2fc[known].std()
+    return np.where(known, scores, effect).clip(-LARGEST_CHANGE, LARGEST_CHANGE)
+
+
+def change_pvalues(
+    effect: Floats,
+    pvalue: Floats | None,
+    pathways: Pathways,
+    correlation: float = PATHWAY_CORRELATION,
+) -> Floats:
     """(sets,) for the claim that the experiment changed at least `CHANGED_GENES` of a set's genes.
 
-    It is Simes' test on the rest of the genes' p-values (Benjamini and Heller 2008). `pvalue` is
-    None if the experiment came with no test.
+    It is Simes' test on the rest of the genes' p-values (Benjamini and Heller 2008). If the
+    experiment came with no test, `pvalue` is None, and camera at `correlation` stands in.
     """
     if pvalue is None:
-        return camera(effect, pathways, CORRELATION_IN_NOISE)[1]
+        return camera(effect, pathways, correlation)[1]
     pvalue = np.nan_to_num(pvalue, nan=1)
     rank = pathways.places - (CHANGED_GENES - 1)
     count = pathways.sizes[pathways.sets] - (CHANGED_GENES - 1)

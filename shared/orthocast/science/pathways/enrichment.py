@@ -6,7 +6,7 @@ import pandas as pd
 from orthocast.science.arrays import Floats, Ints, Mask
 from orthocast.science.dataset import Species
 from orthocast.science.effects.significance import p_to_q
-from orthocast.science.pathways.camera import change_pvalues, set_tests
+from orthocast.science.pathways.camera import gene_scores, set_tests
 from orthocast.science.pathways.sets import Pathways
 from orthocast.science.scoring.thresholds import putative_genes
 
@@ -18,7 +18,7 @@ GAINED = "only after translation"
 
 def enrich(
     table: pd.DataFrame,
-    gene_pvalue: Floats | None,
+    changed: Floats,
     pathways: Pathways,
     *,
     animal: Species,
@@ -26,12 +26,12 @@ def enrich(
 ) -> pd.DataFrame:
     """A row per set, the strongest in the prediction first. The sets are over the rows of `table`.
 
-    `gene_pvalue` is the experiment's. It bounds the prediction's tests too, because a prediction
-    made from noise is as orderly as any other.
+    `changed` has the experiment's `change_pvalues`. They bound the prediction's tests too, because
+    a prediction made from noise is as orderly as any other.
     """
     effect, prediction = table[f"{animal}_effect"].to_numpy(), table["prediction"].to_numpy()
-    changed = change_pvalues(effect, gene_pvalue, pathways)
-    before, after = set_tests(effect, pathways, changed), set_tests(prediction, pathways, changed)
+    scores = gene_scores(table[f"{animal}_log2fc"].to_numpy(), effect)
+    before, after = set_tests(scores, pathways, changed), set_tests(prediction, pathways, changed)
     putative = putative_genes(prediction, effect)
     found, putative_pvalue = over_representation(putative, pathways)
     parts = table.filter(["typical", "specific"])
