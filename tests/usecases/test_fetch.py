@@ -8,7 +8,13 @@ from orthocast.errors import InputError, LimitError, NotFoundError, UnavailableE
 from orthocast.formats import ncbi
 from orthocast.usecases.fetch import fetch_dataset
 from tests.formats import geo_server
-from tests.formats.geo_server import ARRAY_ANNOTATION, ARRAY_MATRIX, RNASEQ_COUNTS, RNASEQ_MATRIX
+from tests.formats.geo_server import (
+    ARRAY_ANNOTATION,
+    ARRAY_MATRIX,
+    RNASEQ_COUNTS,
+    RNASEQ_MATRIX,
+    RNASEQ_SUPPLEMENT,
+)
 
 
 @pytest.fixture(scope="module")
@@ -54,17 +60,17 @@ def test_what_the_command_writes_is_input_for_effects(geo, cli, tmp_path):
 def test_a_second_fetch_uses_the_cache_unless_it_is_damaged(geo, tmp_path):
     first = orthocast.fetch("GSE60450")
     pd.testing.assert_frame_equal(orthocast.fetch("GSE60450"), first)
-    assert geo.requests == [RNASEQ_MATRIX, RNASEQ_COUNTS]
-    (cached,) = (tmp_path / "cache").rglob("*raw_counts*")
+    assert geo.requests == [RNASEQ_MATRIX, RNASEQ_COUNTS, RNASEQ_SUPPLEMENT, RNASEQ_COUNTS]
+    (cached,) = (tmp_path / "cache").rglob("*Genewise*")
     cached.write_bytes(cached.read_bytes()[:1000])
     pd.testing.assert_frame_equal(orthocast.fetch("GSE60450"), first)
-    assert geo.requests[2:] == [RNASEQ_COUNTS]
+    assert geo.requests[4:] == [RNASEQ_COUNTS, RNASEQ_SUPPLEMENT]
 
 
-def test_shelves_share_no_cached_file(geo):
-    for shelf in ("one", "two", "one"):
-        fetch_dataset("GSE60450", shelf=shelf)
-    assert geo.requests == [RNASEQ_MATRIX, RNASEQ_COUNTS] * 2
+def test_projects_share_no_cached_file(geo):
+    for project in ("one", "two", "one"):
+        fetch_dataset("GSE60450", project=project)
+    assert geo.requests.count(RNASEQ_MATRIX) == geo.requests.count(RNASEQ_SUPPLEMENT) == 2
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(geo, tmp_path):
@@ -72,13 +78,14 @@ def test_a_cache_that_cannot_be_written_is_done_without(geo, tmp_path):
     assert fetch_dataset("GSE60450").values.shape == (27179, 12)
 
 
-def test_failures_and_broken_downloads_are_retried(geo):
-    geo.faults += [503, "cut", "short"]
+@pytest.mark.parametrize("faults", [[503, "cut", "short"], [403, "page", 429]])
+def test_failures_and_broken_downloads_are_retried(geo, faults):
+    geo.faults += faults
     assert fetch_dataset("GSE60450").species == "mouse"
     assert geo.requests.count(RNASEQ_MATRIX) == 4
 
 
-@pytest.mark.parametrize(("status", "attempts"), [(503, 4), (403, 1), (302, 1)])
+@pytest.mark.parametrize(("status", "attempts"), [(503, 4), (403, 4), (302, 1)])
 def test_a_lasting_failure_is_named_and_no_redirect_is_followed(geo, status, attempts):
     geo.faults += [status] * 4
     with pytest.raises(UnavailableError, match=f"status {status}"):
@@ -86,9 +93,50 @@ def test_a_lasting_failure_is_named_and_no_redirect_is_followed(geo, status, att
     assert geo.requests == [RNASEQ_MATRIX] * attempts
 
 
-@pytest.mark.parametrize("answer", [None, b"<html>No such file</html>"])
-def test_a_series_without_counts_names_the_way_out(geo, answer):
-    geo.files[RNASEQ_COUNTS] = answer
+@pytest.mark.parametrize(
+    ("series", "path"),
+    [
+        ("GSE55457", ARRAY_MATRIX),
+        ("GSE55457", ARRAY_ANNOTATION),
+        ("GSE60450", RNASEQ_COUNTS),
+        ("GSE12", "/series/GSEnnn/GSE12/matrix/"),
+    ],
+)
+def test_a_web_page_is_a_failure_and_not_a_missing_file(geo, series, path):
+    geo.files[path] = b"\n<!DOCTYPE html><title>Are you a robot?</title>"
+    with pytest.raises(UnavailableError, match="a web page"):
+        fetch_dataset(series)
+
+
+def test_probes_without_an_annotation_are_never_written_as_genes(geo):
+    matrix = (
+        gzip.decompress(geo.files[ARRAY_MATRIX])
+        .replace(b"_s_at", b".hg.1")
+        .replace(b"_at", b".hg.2")
+    )
+    geo.files |= {ARRAY_MATRIX: matrix.replace(b"_x.", b"."), ARRAY_ANNOTATION: None}
+    with pytest.raises(InputError, match="has probes"):
+        fetch_dataset("GSE55457")
+
+
+def test_ncbis_counts_come_first_and_a_sample_that_they_lack_is_named(geo):
+    samples = [f"GSM14802{number}" for number in range(91, 100)]
+    counts = pd.DataFrame(7, pd.Index([11461, 14433], name="GeneID"), [*samples, "GSM1"])
+    geo.files[RNASEQ_COUNTS] = gzip.compress(counts.to_csv(sep="\t").encode())
+    dataset = fetch_dataset("GSE60450")
+    assert list(dataset.values) == samples
+    assert dataset.notes[-1].code == "SAMPLES_NOT_IN_DATA"
+    assert "GSM1480300, GSM1480301, GSM1480302" in dataset.notes[-1]
+
+
+def test_a_mouse_series_has_its_submitters_counts_under_the_right_accessions(geo, data):
+    submitted = pd.read_table(data / "formats" / "GSE60450_Lactation-GenewiseCounts.txt")
+    values = fetch_dataset("GSE60450").values
+    assert values["GSM1480291"].tolist() == submitted["MCL1-LA_BC2CTUACXX_GATCAG_L001_R1"].tolist()
+
+
+def test_a_series_without_counts_names_the_way_out(geo):
+    del geo.files[RNASEQ_SUPPLEMENT]
     with pytest.raises(InputError, match="supplementary"):
         fetch_dataset("GSE60450")
 

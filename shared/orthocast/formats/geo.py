@@ -18,12 +18,20 @@ from orthocast.formats.platforms import probe_genes
 from orthocast.formats.rows import assemble, identify
 from orthocast.formats.soft import Section, sections
 from orthocast.formats.sources import File, truncated
+from orthocast.notes import WarningNote
 from orthocast.science.dataset import Dataset, Species
 from orthocast.wording import listing
 
 Attributes = Mapping[str, Sequence[str]]
 
-_SPECIES: dict[str, Species] = {"mus musculus": "mouse", "homo sapiens": "human"}
+_SPECIES: dict[str, Species] = {
+    "mus musculus": "mouse",
+    "rattus norvegicus": "rat",
+    "macaca mulatta": "macaque",
+    "homo sapiens": "human",
+}
+# Where submitters put the name that a sample has in their own files.
+_LIBRARY_NAME = re.compile(r"(?i)(?:library|sample|column) name[^:]{0,40}: *(.+)|.*\[([^\[\]]+)\]")
 _SAMPLE_FIELDS = {
     "sample_title": "title",
     "sample_source_name_ch1": "source",
@@ -43,10 +51,16 @@ class Series:
     summary: str
     types: tuple[str, ...]
     platforms: tuple[str, ...]
-    species: Species | None
+    organisms: tuple[str, ...]
     samples: pd.DataFrame
+    files: tuple[str, ...]  # the addresses of the supplementary files, the samples' included
     has_values: bool
     is_two_colour: bool
+
+    @property
+    def species(self) -> Species | None:
+        found = {_species(organism) for organism in self.organisms}
+        return found.pop() if len(found) == 1 else None
 
     def check_expression(self, name: str) -> None:
         if self.types and not any("expression" in kind.lower() for kind in self.types):
@@ -58,14 +72,20 @@ class Series:
 
     def describe(self, dataset: Dataset) -> Dataset:
         names = dataset.values.columns
-        notes = ("The values are two-colour ratios against a reference.",) * self.is_two_colour
+        notes = ["The values are two-colour ratios against a reference."] * self.is_two_colour
+        if len(absent := self.samples.index.difference(names, sort=False)):
+            message = f"GEO describes {listing(absent)}, but the table has no such column."
+            notes.append(WarningNote("SAMPLES_NOT_IN_DATA", message))
+        if others := [organism for organism in self.organisms if not _species(organism)]:
+            message = f"The samples are {listing(others)}, but are read as another species' genes."
+            notes.append(WarningNote("SPECIES_UNSUPPORTED", message))
         return replace(
             dataset,
             samples=self.samples.reindex(names.rename("sample")).fillna(""),
             species=self.species,
             title=self.title,
             summary=self.summary,
-            notes=dataset.notes + notes,
+            notes=(*dataset.notes, *notes),
         )
 
 
@@ -107,7 +127,7 @@ def read_geo(file: File, platform: pd.Series | None) -> Dataset:
         raise InputError(
             "NEEDS_PLATFORM",
             f"{file.name} has probes ({listing(dataset.values.index[:2])}), not genes; give "
-            f"--platform the annotation of {listing(series.platforms) or 'its array'}, or use "
+            f"`platform` the annotation of {listing(series.platforms) or 'its array'}, or use "
             "`orthocast fetch`.",
         )
     return series.describe(dataset)
@@ -151,14 +171,14 @@ def _are_probes(ids: pd.Index) -> bool:
 def _no_values(name: str, seen: Sequence[Section]) -> InputError:
     if any(s.kind in ("platform", "annotation") and s.table for s in seen):
         return InputError(
-            "NO_NUMBERS", f"{name} annotates a platform; give it as --platform, beside the data."
+            "NO_NUMBERS", f"{name} annotates a platform; give it as `platform`, beside the data."
         )
-    if not any(section.table or section.kind == "sample" for section in seen):
+    if not any(section.has_table or section.kind == "sample" for section in seen):
         return truncated(name, "it ends before its table")
     return InputError(
         "EMPTY_SERIES",
         f"{name} has an empty table, as GEO's RNA-seq series do. Give the series' supplementary "
-        "file of counts, with this file as --samples, or get NCBI's counts with `orthocast fetch`.",
+        "file of counts, with this file as `samples`, or use `orthocast fetch`.",
     )
 
 
@@ -173,17 +193,22 @@ def _series(seen: Sequence[Section]) -> Series:
     def distinct(*names: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(value for name in names for value in about.get(name, ())))
 
-    organisms = distinct("sample_organism_ch1", "sample_organism", "dataset_sample_organism")
     return Series(
         title=" ".join(distinct("series_title", "dataset_title")),
         summary=" ".join(distinct("series_summary", "dataset_description")),
         types=distinct("series_type"),
         platforms=distinct("sample_platform_id", "dataset_platform"),
-        species=_SPECIES.get(organisms[0].lower()) if len(organisms) == 1 else None,
+        organisms=distinct("sample_organism_ch1", "sample_organism", "dataset_sample_organism"),
         samples=_samples(seen),
+        files=distinct(*(name for name in about if "_supplementary_file" in name)),
         has_values=any(s.table and s.table.preview and s.kind != "platform" for s in seen),
         is_two_colour="2" in distinct("sample_channel_count", "dataset_channel_count"),
     )
+
+
+def _species(organism: str) -> Species | None:
+    """A subspecies or strain may follow the two Latin words."""
+    return _SPECIES.get(" ".join(organism.lower().split()[:2]))
 
 
 def _cells(line: str) -> list[str]:
@@ -232,6 +257,10 @@ def _characteristics(attributes: Attributes) -> dict[str, str]:
         for value in values:
             if name in _SAMPLE_FIELDS:
                 pairs.append((_SAMPLE_FIELDS[name], value))
+                if name.endswith(("title", "description")) and (
+                    own := _LIBRARY_NAME.fullmatch(value.strip())
+                ):
+                    pairs.append(("library name", own[1] or own[2]))
             elif name.startswith("sample_characteristics"):
                 tag, colon, text = value.partition(":")
                 tag, text = (tag.strip().lower(), text) if colon else ("characteristics", value)

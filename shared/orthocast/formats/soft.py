@@ -27,6 +27,7 @@ class Section:
     name: str
     attributes: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     table: Grid | None = None
+    has_table: bool = False  # which may lack even a header, and is then no `table`
 
 
 def is_soft(file: File) -> bool:
@@ -48,6 +49,7 @@ def sections(file: File) -> Iterator[Section]:
             kind, _, name = line[1:].partition("=")
             section = Section(kind.strip().lower(), name.strip())
         elif section and (marker := _MARKER.match(line)) and marker[1].lower() == "begin":
+            section.has_table = True
             first_row, blocks = cursor.row, cursor.table()
             expected = Expected(numbers=section.kind not in ("platform", "annotation"))
             try:

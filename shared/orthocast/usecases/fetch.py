@@ -3,34 +3,32 @@
 from dataclasses import replace
 
 from orthocast.errors import InputError, NotFoundError
+from orthocast.formats import ncbi
 from orthocast.formats.datasets import read_dataset
 from orthocast.formats.geo import Series, read_series
 from orthocast.formats.sources import Upload, load
 from orthocast.science.dataset import Dataset
+from orthocast.usecases.supplements import names_genes, submitted_counts
+from orthocast.wording import listing
 
 
-def fetch_dataset(accession: str, *, platform: str | None = None, shelf: str = "") -> Dataset:
-    """An array's values with probes mapped to genes, or NCBI's counts for RNA-seq.
+def fetch_dataset(accession: str, *, platform: str | None = None, project: str = "") -> Dataset:
+    """An array's values with probes mapped to genes, or the counts of an RNA-seq series.
 
-    Callers with different `shelf` names share no cached file, so timing tells them nothing.
+    Projects share no cached file, so timing tells one nothing about another.
     """
-    from orthocast.formats import ncbi
-
     accession = ncbi.checked_accession(accession, "GSE")
     platform = ncbi.checked_accession(platform, "GPL") if platform else None
-    matrix = ncbi.series_matrix(accession, platform, shelf)
+    matrix = ncbi.series_matrix(accession, platform, project)
     series = read_series(load(matrix))
     series.check_expression(accession)
     if platform and platform not in series.platforms:
         raise NotFoundError("NO_SUCH_PLATFORM", f"{accession} has no samples on {platform}.")
     if series.has_values:
-        annotation = (
-            ncbi.platform_annotation(series.platforms[0], shelf) if series.platforms else None
-        )
-        dataset = read_dataset(matrix, platform=annotation)
+        dataset = _from_array(series, matrix, project)
     else:
-        counts = ncbi.rnaseq_counts(accession, series.species, shelf) if series.species else None
-        dataset = _from_counts(accession, series, counts)
+        counts = _from_ncbi_counts(accession, series, project)
+        dataset = counts or submitted_counts(accession, series, project)
     rows, samples = dataset.values.shape
     notes = [f"{accession}: {series.title}", f"{rows:,} rows of genes in {samples:,} samples."]
     notes += [
@@ -44,17 +42,28 @@ def fetch_dataset(accession: str, *, platform: str | None = None, shelf: str = "
     )
 
 
-def _from_counts(accession: str, series: Series, counts: Upload | None) -> Dataset:
-    """NCBI's counts span a series' platforms, and lack the samples that failed its checks."""
-    if counts is None:
+def _from_array(series: Series, matrix: Upload, project: str) -> Dataset:
+    annotation = (
+        ncbi.platform_annotation(series.platforms[0], project) if series.platforms else None
+    )
+    dataset = read_dataset(matrix, platform=annotation)
+    if annotation is None and not names_genes(dataset.values.index):
         raise InputError(
-            "EMPTY_SERIES",
-            f"{accession} has an empty table, and NCBI has computed no counts for it. Download its "
-            "supplementary file of counts from GEO, and give its series matrix as --samples.",
+            "NEEDS_PLATFORM",
+            f"{matrix.name} has probes ({listing(dataset.values.index[:2])}), and GEO has no "
+            "annotation of them. Download it, and give `platform` a table of probes and genes.",
         )
+    return dataset
+
+
+def _from_ncbi_counts(accession: str, series: Series, project: str) -> Dataset | None:
+    """NCBI's counts span a series' platforms, and lack the samples that failed its checks."""
+    counts = series.species and ncbi.rnaseq_counts(accession, series.species, project)
+    if not counts:
+        return None
     dataset = read_dataset(counts)
     counted = [sample for sample in series.samples.index if sample in dataset.values]
-    if not counted:
-        raise InputError("EMPTY_SERIES", f"NCBI's counts have none of these {accession} samples.")
-    note = f"The values are NCBI's counts, for {len(counted)} of {len(series.samples)} samples."
-    return series.describe(replace(dataset, values=dataset.values[counted], notes=(note,)))
+    dataset = replace(
+        dataset, values=dataset.values[counted], notes=("The values are NCBI's counts.",)
+    )
+    return series.describe(dataset) if counted else None

@@ -32,6 +32,8 @@ def fetch(request: Fetch, context: Context) -> Result[pd.DataFrame]:
     """
     dataset = context.keep(
         DATASET,
-        lambda: fetch_dataset(request.accession, platform=request.platform, shelf=context.project),
+        lambda: fetch_dataset(
+            request.accession, platform=request.platform, project=context.project
+        ),
     )
     return Result(dataset_frame(dataset))
