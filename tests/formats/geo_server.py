@@ -55,7 +55,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving(files):
-    """Set ORTHOCAST_GEO_URL to `.url`. `.faults` (statuses, "cut", "short", "page") happen in turn."""
+    """Set ORTHOCAST_GEO_URL to `.url`. `.faults` happen in turn: a status, cut, short or page."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.files, server.faults, server.requests = dict(files), [], []

@@ -1,12 +1,13 @@
-const { genes, samples, pathways, hasSignal } = DATA;
-const SIDES = { mouse: COLOUR.mouse, "predicted human": COLOUR.human };
+const { animal, genes, samples, pathways, hasSignal } = DATA;
+const Animal = animal[0].toUpperCase() + animal.slice(1);
+const SIDES = { [animal]: COLOUR.mouse, "predicted human": COLOUR.human };
 const PARTS = { typical: COLOUR.typical, specific: COLOUR.specific };
 const GROUPS = { case: COLOUR.bad, control: COLOUR.typical };
 const DISTANCES = { "from its own group": COLOUR.ink, "from the other": "#8fb4de" };
 const ROWS = 12;
 const NAMED_SAMPLES = 16;
 
-// A row for each name, with a line between two of its values: by default, mouse and prediction.
+// A row for each name, with a line between two of its values: by default, animal and prediction.
 function shift(rows, y, [from, to], width, label, [before, after] = Object.values(SIDES)) {
   if (!rows.length) return null;
   return {
@@ -55,7 +56,7 @@ figure("components", components, GROUPS);
 figure("distances", distances, DISTANCES);
 
 figure("scatter", (width) => {
-  const at = { x: "mouse_effect", y: "prediction" };
+  const at = { x: `${animal}_effect`, y: "prediction" };
   const height = Math.min(420, width);
   const extremes = d3.zip(largest(genes, at.y, 40), largest(genes, at.x, 40)).flat();
   const gaps = [(span(genes, at.x) * 80) / width, (span(genes, at.y) * 30) / height];
@@ -64,7 +65,7 @@ figure("scatter", (width) => {
     height,
     marginTop: 28,
     inset: 26,
-    x: { label: "Mouse effect", ticks: 7 },
+    x: { label: `${Animal} effect`, ticks: 7 },
     y: { label: "Predicted human effect", ticks: 7 },
     color: { type: "log", range: ["#c5d8ee", "#0d3868"], interpolate: "lab" },
     marks: [
@@ -79,9 +80,9 @@ figure("scatter", (width) => {
 
 const strongest = (rows, key) => d3.sort(largest(rows, key, ROWS), (row) => -row[key]);
 
-for (const [change, key] of [["gained", "prediction"], ["lost", "mouse_effect"]]) {
+for (const [change, key] of [["gained", "prediction"], ["lost", `${animal}_effect`]]) {
   const rows = strongest(genes.filter((gene) => gene.change === change), key);
-  figure(change, (width) => shift(rows, "human_symbol", ["mouse_effect", "prediction"], width, "Effect"), SIDES);
+  figure(change, (width) => shift(rows, "human_symbol", [`${animal}_effect`, "prediction"], width, "Effect"), SIDES);
 }
 
 for (const [id, key] of [["largest", "prediction"], ["most-specific", "specific"]]) {
@@ -129,9 +130,9 @@ table(
     number("p_direction", "Same sign", percent),
     number("typical", "Typical"),
     number("specific", "Specific"),
-    { key: "mouse_symbol", title: "Mouse gene" },
-    number("mouse_effect", "Mouse effect"),
-    number("mouse_log2fc", "Mouse log2 FC"),
+    { key: `${animal}_symbol`, title: `${Animal} gene` },
+    number(`${animal}_effect`, `${Animal} effect`),
+    number(`${animal}_log2fc`, `${Animal} log2 FC`),
     ...(hasSignal ? [{ key: "change", title: "Change" }] : []),
     { key: "lineage", title: "Lineage" },
   ],
@@ -146,7 +147,7 @@ if (pathways) {
   for (const set of pathways) set.name = set.pathway.replace(/^(HALLMARK|REACTOME|GOBP)_/, "").replaceAll("_", " ");
   for (const [id, status] of [["pathways-gained", "only after translation"], ["pathways-both", "both"]]) {
     const rows = strongest(pathways.filter((set) => set.status === status), "prediction_nes");
-    figure(id, (width) => shift(rows, "name", ["mouse_nes", "prediction_nes"], width, "Enrichment score"), SIDES);
+    figure(id, (width) => shift(rows, "name", [`${animal}_nes`, "prediction_nes"], width, "Enrichment score"), SIDES);
   }
   const qvalue = (q) => (q < 0.001 ? "<0.001" : q.toFixed(3));
   table(
@@ -156,8 +157,8 @@ if (pathways) {
       { key: "pathway", title: "Gene set", kind: "prose", show: (_, set) => set.name },
       { key: "status", title: "Enriched" },
       number("genes", "Genes", String),
-      number("mouse_nes", "Mouse score"),
-      number("mouse_qvalue", "Mouse FDR", qvalue),
+      number(`${animal}_nes`, `${Animal} score`),
+      number(`${animal}_qvalue`, `${Animal} FDR`, qvalue),
       number("prediction_nes", "Predicted score"),
       number("prediction_qvalue", "Predicted FDR", qvalue),
       number("typical", "Typical"),
