@@ -5,6 +5,7 @@ from the file to the table. The flood comes from another process, on the server'
 """
 
 import multiprocessing
+import sys
 import tempfile
 import threading
 import time
@@ -68,7 +69,7 @@ def milliseconds(client: Client, file: Path) -> float:
     return 1000 * median(best_seconds(predict, 1) for _ in range(PREDICTIONS))
 
 
-def main() -> None:
+def main(*floods: str) -> None:
     services = "ingestion", "effects", "prediction"
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -81,7 +82,7 @@ def main() -> None:
         )
         client = server.client(project="quiet", api_key=ours)
         print_header("flood of", "quiet ms", "flooded ms", "ratio")
-        for kind in FLOODS:
+        for kind in floods or FLOODS:
             quiet = milliseconds(client, file)
             with flooding(kind, server.address, theirs, file):
                 flooded = milliseconds(client, file)
@@ -89,4 +90,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -13,7 +13,7 @@ from orthocast.errors import InputError, LimitError
 
 GIB = 2**30
 
-_supervisor: ContextVar[Callable[[int], None]] = ContextVar("supervisor", default=lambda size: None)
+_supervisor: ContextVar[Callable[[int], None] | None] = ContextVar("supervisor", default=None)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,12 @@ def will_hold(size: int) -> None:
 
 def will_use(size: int) -> None:
     """As `will_hold`, for data that has passed the limits already."""
-    _supervisor.get()(size)
+    if supervisor := _supervisor.get():
+        supervisor(size)
+
+
+def is_supervised() -> bool:
+    return _supervisor.get() is not None
 
 
 def checkpoint() -> None:

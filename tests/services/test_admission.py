@@ -44,8 +44,7 @@ def test_work_waits_or_is_refused_and_the_process_stays_within_its_memory(tmp_pa
 
         outcomes = list(pool.map(outcome, [too_large, too_large, fits, fits, fits]))
         assert outcomes[:2] == ["MEMORY_BYTES"] * 2
-        assert set(outcomes[2:]) <= {True, "MEMORY_BYTES"}
-        assert outcome(fits) is True
+        assert outcomes[2:] == [True] * 3  # one at a time
         assert peak_bytes(server.process.pid) < budget
         assert eventually(lambda: gauge(server, "reserved_bytes") == 0)
 

@@ -1,5 +1,6 @@
 """Whose calls compute now. Calls that ran all at once would share the processor by their number."""
 
+import sys
 import threading
 import time
 from collections import deque
@@ -8,6 +9,9 @@ from dataclasses import dataclass, field
 
 ACTIVE_SECONDS = 1  # a project still counts between one of its calls and the next
 FIRST_POLL_SECONDS, POLL_SECONDS = 0.05, 1
+# Array code lets go of the interpreter's lock thousands of times in a call. At Python's 5 ms to get
+# it back from a busy thread, a turn would be worth nothing.
+SWITCH_SECONDS = 0.0002
 
 
 @dataclass
@@ -29,6 +33,7 @@ class Turns:
     """Each project's calls start in order. None runs more at once than the lightest project."""
 
     def __init__(self, total: int) -> None:
+        sys.setswitchinterval(SWITCH_SECONDS)
         self._total = total
         self._lines: dict[str, _Line] = {}
         self._lock = threading.Lock()

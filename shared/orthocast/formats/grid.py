@@ -55,6 +55,7 @@ class Grid:
     read: Callable[[Sequence[int], Sequence[int]], Iterator[Batch]]
     first_row: int = 1
     notes: tuple[str, ...] = ()
+    count_rows: Callable[[], int] | None = None  # at most; it costs a pass over the file
 
     @cached_property
     def keys(self) -> list[str]:

@@ -44,6 +44,8 @@ def read_numbers(
 
     With `keep_infinite`, only gaps are NaN. The numbers of a frame may be a read-only view of it.
     """
+    if grid.count_rows and limits.is_supervised():  # so that a refusal comes before the work
+        limits.will_hold(8 * len(numbers) * grid.count_rows())
     texts, blocks, held = [], list[Floats](), 0
     joined = bytearray()  # grows in place, where concatenating would need a second copy
     for batch_labels, block in _converted(grid, labels, numbers):

@@ -67,7 +67,10 @@ def open_grid(source: File | pd.DataFrame, expected: Expected) -> Grid:
         raise InputError(
             "NOT_TEXT", f"{source.name} is JSON; give it as TSV, CSV, xlsx or Parquet."
         )
-    grid = text_grid(source.name, source.blocks(), expected)
+    grid = replace(
+        text_grid(source.name, source.blocks(), expected),
+        count_rows=lambda: sum(block.count("\n") for block in source.blocks()),
+    )
     note = WarningNote(
         "NO_LINE_ENDING",
         f"The last line of {source.name} has no line ending; check that the file is whole.",
