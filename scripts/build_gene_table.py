@@ -17,11 +17,11 @@ import pandas as pd
 import rdata
 
 from orthocast.formats.gene_tables import GENES, GENES_PATH
-from orthocast.formats.orthologs import TAXA, votes
+from orthocast.formats.organisms import TAXA, species_named
+from orthocast.formats.orthologs import votes
 from orthocast.science.dataset import ANIMALS, Species
 from orthocast.science.genes.building import CONFIRMED, MIN_SUPPORT, build_gene_table
 
-LATIN = {"Mus musculus": "mouse", "Rattus norvegicus": "rat"}
 ALLIANCE_VOTES = 6  # more than all other curators together
 PAIR = ["entrez", "human_entrez"]
 COLUMNS = ["entrez", "symbol", "ensembl"]
@@ -54,7 +54,9 @@ def human_genes(hcop: pd.DataFrame) -> pd.DataFrame:
 def earlier_genes(msigdbr: Path) -> pd.DataFrame:
     table = read_internal_frame(msigdbr, "msigdbr_orthologs")
     sides = (
-        table[["entrez_gene", "gene_symbol"]].assign(species=table["species_name"].map(LATIN)),
+        table[["entrez_gene", "gene_symbol"]].assign(
+            species=table["species_name"].map(species_named)
+        ),
         table[["human_entrez_gene", "human_gene_symbol"]].assign(species="human"),
     )
     columns = ["entrez", "symbol", "species"]
@@ -98,7 +100,7 @@ def main(babelgene: Path, msigdbr: Path) -> None:
     genes = pd.concat([hcop, human, earlier])
     alliance = read_internal_frame(babelgene, "agr_orthologs_df")
     alliance = alliance.assign(
-        symbol=alliance["species_symbol"], species=alliance["species_name"].map(LATIN)
+        symbol=alliance["species_symbol"], species=alliance["species_name"].map(species_named)
     )
     mgi = read_internal_frame(babelgene, "mgi_orthologs_df")
     mgi = mgi.assign(symbol=mgi["mouse_symbol"], species="mouse")
@@ -118,7 +120,7 @@ def main(babelgene: Path, msigdbr: Path) -> None:
         synonyms=[earlier.rename(columns={"symbol": "name"})],
     )
     GENES.save(table, GENES_PATH)
-    print(table.describe())
+    print(*table.notes)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def test_a_frame_may_have_gaps():
         ('[{"id": "b"}]', "not one valid JSON object"),
         ('{"id": "b", "title": "\\ud800"}', "not one valid JSON object"),
         ('{"title": "lung"}', "no id"),
-        ('{"id": "b", "species": "rat"}', "not 'rat'"),
+        ('{"id": "b", "species": "dog"}', "not 'dog'"),
         ('{"id": "b", "title": ["lung"]}', "title must be text"),
         ('{"id": "b", "up": "Il6"}', "up must be a list"),
         ('{"id": "b", "profile": {"Il6": "high"}}', "genes to numbers"),

@@ -78,18 +78,9 @@ def _summary(result: Result[pd.DataFrame], output: Path | None) -> None:
         )
 
 
-def _gene_table(result: Result[Any], output: Path | None) -> None:
-    from orthocast.usecases.genes import GENES
-
-    assert output is not None
-    GENES.save(result.value, output)
-    print_notes([result.value.describe()])
-
-
 _OWN_WAYS: dict[str, Callable[[Result[Any], Path | None], None]] = {
     "explain": _explanation,
     "evaluate": _evaluation,
     "fetch": _series,
     "batch": _summary,
-    "import_genes": _gene_table,
 }

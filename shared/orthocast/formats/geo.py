@@ -14,6 +14,7 @@ from orthocast.formats.grid import Grid
 from orthocast.formats.identifiers import named_gene_columns
 from orthocast.formats.matrices import check_distinct, read_matrix
 from orthocast.formats.numbers import read_numbers
+from orthocast.formats.organisms import species_named
 from orthocast.formats.platforms import probe_genes
 from orthocast.formats.rows import assemble, identify
 from orthocast.formats.soft import Section, sections
@@ -24,12 +25,6 @@ from orthocast.wording import listing
 
 Attributes = Mapping[str, Sequence[str]]
 
-_SPECIES: dict[str, Species] = {
-    "mus musculus": "mouse",
-    "rattus norvegicus": "rat",
-    "macaca mulatta": "macaque",
-    "homo sapiens": "human",
-}
 # Where submitters put the name that a sample has in their own files.
 _LIBRARY_NAME = re.compile(r"(?i)(?:library|sample|column) name[^:]{0,40}: *(.+)|.*\[([^\[\]]+)\]")
 _SAMPLE_FIELDS = {
@@ -59,7 +54,7 @@ class Series:
 
     @property
     def species(self) -> Species | None:
-        found = {_species(organism) for organism in self.organisms}
+        found = {species_named(organism) for organism in self.organisms}
         return found.pop() if len(found) == 1 else None
 
     def check_expression(self, name: str) -> None:
@@ -76,7 +71,7 @@ class Series:
         if len(absent := self.samples.index.difference(names, sort=False)):
             message = f"GEO describes {listing(absent)}, but the table has no such column."
             notes.append(WarningNote("SAMPLES_NOT_IN_DATA", message))
-        if others := [organism for organism in self.organisms if not _species(organism)]:
+        if others := [organism for organism in self.organisms if not species_named(organism)]:
             message = f"The samples are {listing(others)}, but are read as another species' genes."
             notes.append(WarningNote("SPECIES_UNSUPPORTED", message))
         return replace(
@@ -204,11 +199,6 @@ def _series(seen: Sequence[Section]) -> Series:
         has_values=any(s.table and s.table.preview and s.kind != "platform" for s in seen),
         is_two_colour="2" in distinct("sample_channel_count", "dataset_channel_count"),
     )
-
-
-def _species(organism: str) -> Species | None:
-    """A subspecies or strain may follow the two Latin words."""
-    return _SPECIES.get(" ".join(organism.lower().split()[:2]))
 
 
 def _cells(line: str) -> list[str]:

@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from orthocast import limits
 from orthocast.errors import InputError
-from orthocast.science.arrays import Floats
-from orthocast.science.dataset import Species
+from orthocast.formats.gene_tables import bundled_genes
+from orthocast.science.arrays import Floats, Ints
+from orthocast.science.dataset import ANIMALS, Animal, Species
 from orthocast.science.effects import Effects
 from orthocast.science.effects.result import effects_table
 from orthocast.science.effects.significance import p_to_q
@@ -19,7 +20,7 @@ MEASURED_COLUMNS = ("entrez", "statistic", *_OPTIONAL_MEASURES)
 
 
 def measured_effects(frame: pd.DataFrame, species: Species | None) -> Effects:
-    """The genes are Entrez ids already, so none is looked up."""
+    """The genes are Entrez ids already, so no name is looked up."""
     limits.GENES.check(len(frame))
     kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
     if kinds.get("entrez") != "i" or "statistic" not in kinds or set(kinds.values()) - {"i", "f"}:
@@ -38,9 +39,15 @@ def measured_effects(frame: pd.DataFrame, species: Species | None) -> Effects:
     symbols = pd.array(pa.nulls(len(frame), pa.large_string()), "str")
     genes = pd.DataFrame({"entrez": entrez, "symbol": symbols}, copy=False)
     has_test = bool(np.isfinite(measures["qvalue"]).any())
-    return Effects(
-        effects_table(genes, **measures), pd.DataFrame(), species or "mouse", "table", has_test
-    )
+    table = effects_table(genes, **measures)
+    return Effects(table, pd.DataFrame(), species or _animal_of(known), "table", has_test)
+
+
+def _animal_of(entrez: Ints) -> Animal:
+    """The one that has most of the genes; the first, if the bundled table has none of them."""
+    table, sample = bundled_genes(), entrez[:: 1 + len(entrez) // 100]
+    rows = table.positions(sample)
+    return max(ANIMALS, key=table.genes["species"].take(rows[rows >= 0]).tolist().count)
 
 
 def _check_ranges(measures: Mapping[str, Floats]) -> None:

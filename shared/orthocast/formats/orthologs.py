@@ -3,11 +3,11 @@
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.formats.organisms import TAXA
 from orthocast.formats.tables import Source, read_table
-from orthocast.science.dataset import ANIMALS, SPECIES, Species
+from orthocast.science.dataset import ANIMALS, SPECIES
 from orthocast.wording import listing
 
-TAXA: dict[str, Species] = {"10090": "mouse", "10116": "rat", "9544": "macaque", "9606": "human"}
 # HCOP's databases that name genes by their own ids, under review, and not through Ensembl's.
 _CURATED = {"HGNC", "HomoloGene", "NCBI"}
 _HCOP = {

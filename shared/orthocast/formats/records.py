@@ -9,18 +9,12 @@ import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.formats.organisms import species_named
 from orthocast.formats.sources import File, Source, Upload, load
-from orthocast.science.dataset import Species
+from orthocast.science.dataset import SPECIES
 from orthocast.science.matching.records import Record, list_values
 
 _TEXT_FIELDS = ("id", "accession", "disease", "title", "summary")
-_SPECIES: dict[str, Species | None] = {
-    "": None,
-    "mouse": "mouse",
-    "mus musculus": "mouse",
-    "human": "human",
-    "homo sapiens": "human",
-}
 
 
 def read_records(source: Source | File) -> list[Record]:
@@ -53,15 +47,15 @@ def _record(document: Any) -> Record:
     if not text["id"]:
         raise ValueError("it has no id")
     species = _text(fields, "species").lower()
-    if species not in _SPECIES:
-        raise ValueError(f"the species must be mouse or human, not {species[:40]!r}")
+    if species and not species_named(species):
+        raise ValueError(f"the species must be one of {', '.join(SPECIES)}, not {species[:40]!r}")
     up, down, profile = _genes(fields, "up"), _genes(fields, "down"), fields.get("profile", {})
     if not isinstance(profile, dict) or {*map(type, profile.values())} - {int, float, NoneType}:
         raise ValueError("the profile must map genes to numbers")
     genes = list(profile) or up + down
     "".join([*text.values(), *genes]).encode()  # JSON can spell half a character; Arrow cannot
     values = np.array([*profile.values()], float) if profile else list_values(up, down)
-    return Record(**text, species=_SPECIES[species], genes=genes, values=values)
+    return Record(**text, species=species_named(species), genes=genes, values=values)
 
 
 def _text(fields: Mapping[str, Any], name: str) -> str:

@@ -14,7 +14,8 @@ from orthocast.wording import listing
 
 COLUMNS = ["gene", "role", "set", "tier"]
 PANGLAODB_COLUMNS = ["official_gene_symbol", "cell_type", "species", "organ"]
-PANGLAODB_SPECIES: dict[Species, str] = {"human": "Hs", "mouse": "Mm"}
+# It lists markers for two species. The other two take those of their nearer relative.
+PANGLAODB_SPECIES: dict[Species, str] = {"human": "Hs", "macaque": "Hs", "mouse": "Mm", "rat": "Mm"}
 ROLES = ["positive", "negative"]
 
 
@@ -27,7 +28,7 @@ def read_standards(
 ) -> pd.DataFrame:
     """`gene role set tier`. In a collection of sets, `positive` names a set for each tier.
 
-    `species` is asked only for a PanglaoDB export, which lists the markers of both.
+    `species` is asked only for a PanglaoDB export, which lists the markers of two.
     """
     name = _name(source)
     if ".gmt" in map(str.lower, name.suffixes[-2:]):

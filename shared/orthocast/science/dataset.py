@@ -1,5 +1,6 @@
 """An experiment as it was read, and the comparison to make in it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -12,6 +13,12 @@ Animal = Literal["mouse", "rat", "macaque"]  # the macaque is the rhesus, Macaca
 Species = Literal[Animal, "human"]
 ANIMALS: tuple[Animal, ...] = get_args(Animal)
 SPECIES: tuple[Species, ...] = get_args(Species)
+
+
+def animal_name(species: Iterable[str]) -> str:
+    """What columns call the animal's side: its species, or "animal" if there are several."""
+    animals = {*species} & {*ANIMALS}
+    return animals.pop() if len(animals) == 1 else "animal"
 
 
 @dataclass(frozen=True)

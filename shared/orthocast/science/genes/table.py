@@ -49,14 +49,22 @@ class GeneTable:
         rows = np.searchsorted(known, entrez).clip(max=len(known) - 1)
         return np.where(known[rows] == entrez, rows, -1)
 
-    def describe(self) -> str:
+    def as_human(self, entrez: Ints) -> Ints:
+        """Entrez ids, in which an animal's gene takes that of its human ortholog if it has one."""
+        for animal in animals_of(self.orthologs):
+            rows = ortholog_positions(self.orthologs, entrez, animal)
+            entrez = np.where(rows < 0, entrez, self.orthologs["human_entrez"].to_numpy()[rows])
+        return entrez
+
+    @property
+    def notes(self) -> tuple[str, ...]:
         pairs = [
             f"{len(ortholog_pairs(self.orthologs, animal)):,} {animal}"
             for animal in animals_of(self.orthologs)
         ]
         return (
             f"Gene table {self.version}: {listing(pairs)} orthologs among "
-            f"{len(self.genes):,} genes, which have {len(self.names):,} names."
+            f"{len(self.genes):,} genes, which have {len(self.names):,} names.",
         )
 
 

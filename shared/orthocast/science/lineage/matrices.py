@@ -12,7 +12,7 @@ from orthocast.science.arrays import Ints
 from orthocast.science.dataset import Species
 from orthocast.science.effects.normalisation import take_logs
 from orthocast.science.effects.scale import detect_scale
-from orthocast.science.genes import GeneTable, lookup, ortholog_positions
+from orthocast.science.genes import GeneTable, identify_species, lookup
 from orthocast.science.genes.table import UNKNOWN
 from orthocast.science.lineage.profiles import by_rows
 
@@ -66,17 +66,14 @@ def locate(names: "pd.Index[str]", genes: "pd.Index[str]", table: GeneTable) -> 
 
 
 def likely_species(ids: "pd.Index[str]", table: GeneTable) -> tuple[Species, Ints]:
-    """The species that knows more of the ids, human in a tie, and its Entrez ids for them."""
-    human, mouse = lookup(ids, table, "human"), lookup(ids, table, "mouse")
-    more_mouse = (mouse != UNKNOWN).sum() > (human != UNKNOWN).sum()
-    return ("mouse", mouse) if more_mouse else ("human", human)
+    """The species of the ids, human if that knows as many, and its Entrez ids for them."""
+    species = identify_species(ids, table)
+    human, own = lookup(ids, table, "human"), lookup(ids, table, species)
+    return (species, own) if np.count_nonzero(own) > np.count_nonzero(human) else ("human", human)
 
 
 def _identities(ids: "pd.Index[str]", table: GeneTable) -> Ints:
-    """Entrez ids, in which a mouse gene takes that of its human ortholog if it has one."""
-    species, entrez = likely_species(ids, table)
-    pairs = ortholog_positions(table.orthologs, entrez, species)
-    return np.where(pairs < 0, entrez, table.orthologs["human_entrez"].to_numpy()[pairs])
+    return table.as_human(likely_species(ids, table)[1])
 
 
 def _first_positions(wanted: "pd.Index[Any]", present: "pd.Index[Any]") -> Ints:

@@ -1,4 +1,4 @@
-"""Work on all mouse-human pairs, a block of rows at a time, so that no step holds them all."""
+"""Work on all animal-human pairs, a block of rows at a time, so that no step holds them all."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,7 +17,7 @@ SHARDS = 16  # each returns one result, so their number bounds the memory that r
 
 Array = NDArray[Any]
 Scorer = Callable[[slice], tuple[Floats, Floats]]
-"""The text and expression scores, each (rows, human), of some mouse rows. NaN is no score."""
+"""The text and expression scores, each (rows, human), of some animal rows. NaN is no score."""
 
 
 def shards(rows: int, width: int) -> list[list[slice]]:
@@ -40,7 +40,7 @@ def _map_shard(function: Callable[[slice], Array], blocks: list[slice]) -> Array
 
 
 def best_pairs(score: Scorer, shape: tuple[int, int], *, top: int, runner: Runner) -> pd.DataFrame:
-    """`mouse human score text_score expression_score`, best first, with rows for the records."""
+    """`animal human score text_score expression_score`, best first, with rows for the records."""
     found = runner.map("Scoring pairs", partial(_best_of_shard, score, top), shards(*shape))
     return _best(found, top)
 
@@ -52,7 +52,7 @@ def _best_of_shard(score: Scorer, top: int, blocks: list[slice]) -> pd.DataFrame
         joint = joint_scores(text, expression)
         cells = np.unravel_index(best_first(joint.ravel(), top), joint.shape)
         pairs = {
-            "mouse": block.start + cells[0],
+            "animal": block.start + cells[0],
             "human": cells[1],
             "score": joint[cells],
             "text_score": text[cells],
@@ -63,6 +63,6 @@ def _best_of_shard(score: Scorer, top: int, blocks: list[slice]) -> pd.DataFrame
 
 
 def _best(found: list[pd.DataFrame], top: int) -> pd.DataFrame:
-    order = {"score": False, "mouse": True, "human": True}
+    order = {"score": False, "animal": True, "human": True}
     ranked = pd.concat(found).sort_values(list(order), ascending=list(order.values()))
     return ranked.head(top).reset_index(drop=True)

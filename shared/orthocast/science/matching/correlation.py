@@ -1,4 +1,4 @@
-"""The paper's gene query: mouse genes that follow a human gene across matched pairs."""
+"""The paper's gene query: animal genes that follow a human gene across matched pairs."""
 
 from functools import partial
 
@@ -21,19 +21,19 @@ def informative_genes(profiles: Sparse, rows: Ints) -> Ints:
 def spearman(
     profiles: Sparse, pairs: Ints, asked: Ints, candidates: Ints, runner: Runner
 ) -> Floats:
-    """(asked, candidates): the asked genes in the human rows against the others in the mouse rows.
+    """(asked, candidates): the asked genes in the human rows against the others in the animal rows.
 
-    `pairs` is (2, pairs), mouse first. A gene without a value counts as unchanged.
+    `pairs` is (2, pairs), animal first. A gene without a value counts as unchanged.
     """
     human = _unit_ranks(profiles[:, asked].toarray()[pairs[1]])
     records, repeats = np.unique(pairs[0], return_inverse=True)
-    mouse = profiles[records][:, candidates].tocsc()
-    correlate = partial(_correlate, human, mouse, repeats)
+    animal = profiles[records][:, candidates].tocsc()
+    correlate = partial(_correlate, human, animal, repeats)
     return map_rows("Correlating genes", correlate, len(candidates), pairs.shape[1], runner).T
 
 
-def _correlate(human: Floats, mouse: Sparse, repeats: Ints, genes: slice) -> Floats:
-    return _unit_ranks(mouse[:, genes].toarray()[repeats]) @ human.T
+def _correlate(human: Floats, animal: Sparse, repeats: Ints, genes: slice) -> Floats:
+    return _unit_ranks(animal[:, genes].toarray()[repeats]) @ human.T
 
 
 def _unit_ranks(values: Floats) -> Floats:

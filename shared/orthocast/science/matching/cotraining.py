@@ -28,52 +28,54 @@ PAIRS_AT_ONCE = 2048
 
 @dataclass(frozen=True)
 class Views:
-    """What the rounds share. A set of pairs is an array (2, pairs) of mouse and human rows."""
+    """What the rounds share. A set of pairs is an array (2, pairs) of animal and human rows."""
 
     lsa: Lsa
-    mouse_ranks: Ints
+    animal_ranks: Ints
     human_ranks: Ints
     all_counts: Floats
 
     @classmethod
-    def of(cls, terms: Sparse, profiles: Sparse, mouse: Ints, human: Ints) -> Self:
-        """From the `mouse` and `human` rows of term counts and profiles."""
-        genes = metric.variable_genes(profiles[mouse], profiles[human])
+    def of(cls, terms: Sparse, profiles: Sparse, animal: Ints, human: Ints) -> Self:
+        """From the `animal` and `human` rows of term counts and profiles."""
+        genes = metric.variable_genes(profiles[animal], profiles[human])
         if len(genes) < MIN_SHARED_GENES:
             raise InputError(
                 "TOO_FEW_SHARED_GENES",
                 f"{len(genes)} genes vary in both species; co-training needs {MIN_SHARED_GENES}.",
             )
-        a, b = (metric.rank_genes(profiles[rows][:, genes].toarray()) for rows in (mouse, human))
-        coordinates = latent_coordinates(terms[np.concatenate([mouse, human])])
-        return cls(Lsa.of(*np.split(coordinates, [len(mouse)])), a, b, metric.all_pair_counts(a, b))
+        a, b = (metric.rank_genes(profiles[rows][:, genes].toarray()) for rows in (animal, human))
+        coordinates = latent_coordinates(terms[np.concatenate([animal, human])])
+        return cls(
+            Lsa.of(*np.split(coordinates, [len(animal)])), a, b, metric.all_pair_counts(a, b)
+        )
 
 
 @dataclass(frozen=True)
 class View:
     """A pair's score is the product of its rows. The cutoffs begin the two top shares."""
 
-    mouse: Floats
+    animal: Floats
     human: Floats
     teaching_cutoff: float
     matching_cutoff: float
 
     @classmethod
-    def of(cls, mouse: Floats, human: Floats) -> Self:
-        stride = -(-len(mouse) * len(human) // CUTOFF_PAIRS)
+    def of(cls, animal: Floats, human: Floats) -> Self:
+        stride = -(-len(animal) * len(human) // CUTOFF_PAIRS)
         shuffled = np.random.default_rng(0).permutation(len(human))  # partners are often in step
         sample = [
-            (mouse[at::stride] @ human[shuffled[at::stride]].T).ravel() for at in range(stride)
+            (animal[at::stride] @ human[shuffled[at::stride]].T).ravel() for at in range(stride)
         ]
         shares = np.array([TEACHING_SHARE, MATCHING_SHARE])
         cutoffs = np.quantile(np.concatenate(sample), 1 - shares, overwrite_input=True)
-        return cls(mouse, human, *cutoffs.tolist())
+        return cls(animal, human, *cutoffs.tolist())
 
     def scores(self, block: slice) -> Floats:
-        return self.mouse[block] @ self.human.T
+        return self.animal[block] @ self.human.T
 
     def matches(self, pairs: Ints) -> Mask:
-        scores: Floats = np.einsum("ij,ij->i", self.mouse[pairs[0]], self.human[pairs[1]])
+        scores: Floats = np.einsum("ij,ij->i", self.animal[pairs[0]], self.human[pairs[1]])
         return scores >= self.matching_cutoff
 
 
@@ -132,7 +134,7 @@ def cotrain(views: Views, known: Ints, *, runner: Runner) -> tuple[int, Round]:
 def rounds(views: Views, known: Ints, *, runner: Runner) -> Iterator[Round]:
     """Rounds until the examples stop changing. The first learns from the known pairs alone."""
     examples = given = _summarise(views, known)
-    work = shards(len(views.mouse_ranks), len(views.human_ranks))
+    work = shards(len(views.animal_ranks), len(views.human_ranks))
     for number in range(1, MAX_ROUNDS + 1):
         yield (latest := _learn(views, examples))
         if number == MAX_ROUNDS:
@@ -149,7 +151,7 @@ def _learn(views: Views, examples: _Examples) -> Round:
     weights = metric.learn_weights(examples.rank_counts, views.all_counts)
     return Round(
         View.of(*views.lsa.factors(dimension)),
-        View.of(*metric.factors(weights, views.mouse_ranks, views.human_ranks)),
+        View.of(*metric.factors(weights, views.animal_ranks, views.human_ranks)),
         dimension,
         examples.size,
     )
@@ -159,10 +161,10 @@ def _agreed_examples(views: Views, latest: Round, known: Ints, blocks: list[slic
     def in_block(block: slice) -> _Examples:
         agreed = latest.text.scores(block) > latest.text.teaching_cutoff
         agreed &= latest.expression.scores(block) > latest.expression.teaching_cutoff
-        mouse, human = known[:, (block.start <= known[0]) & (known[0] < block.stop)]
-        agreed[mouse - block.start, human] = False
-        mouse, human = np.nonzero(agreed)
-        return _summarise(views, np.array([mouse + block.start, human]))
+        animal, human = known[:, (block.start <= known[0]) & (known[0] < block.stop)]
+        agreed[animal - block.start, human] = False
+        animal, human = np.nonzero(agreed)
+        return _summarise(views, np.array([animal + block.start, human]))
 
     return reduce(add, map(in_block, blocks))
 
@@ -170,10 +172,10 @@ def _agreed_examples(views: Views, latest: Round, known: Ints, blocks: list[slic
 def _summarise(views: Views, pairs: Ints) -> _Examples:
     parts = (
         _Examples(
-            len(mouse),
-            metric.pair_counts(views.mouse_ranks[mouse], views.human_ranks[human]),
-            views.lsa.cosine_sums(mouse, human),
+            len(animal),
+            metric.pair_counts(views.animal_ranks[animal], views.human_ranks[human]),
+            views.lsa.cosine_sums(animal, human),
         )
-        for mouse, human in np.array_split(pairs, 1 + pairs.shape[1] // PAIRS_AT_ONCE, axis=1)
+        for animal, human in np.array_split(pairs, 1 + pairs.shape[1] // PAIRS_AT_ONCE, axis=1)
     )
     return reduce(add, parts)

@@ -34,27 +34,27 @@ def latent_coordinates(counts: Sparse) -> Floats:
 class Lsa:
     """Both species' coordinates, and the cosines of all their pairs at each of `dimensions`."""
 
-    mouse: Floats
+    animal: Floats
     human: Floats
     dimensions: Ints
     means: Floats
     deviations: Floats
 
     @classmethod
-    def of(cls, mouse: Floats, human: Floats) -> Self:
+    def of(cls, animal: Floats, human: Floats) -> Self:
         """Over all pairs of unit rows, Σ a·b = Σa · Σb and Σ (a·b)² = <AᵀA, BᵀB>."""
-        most = mouse.shape[1]
+        most = animal.shape[1]
         dimensions = np.unique(np.geomspace(min(2, most), most, CANDIDATES).round().astype(int))
         moments = []
         for dimension in dimensions:
-            a, b = unit_rows(mouse[:, :dimension]), unit_rows(human[:, :dimension])
+            a, b = unit_rows(animal[:, :dimension]), unit_rows(human[:, :dimension])
             moments.append([a.sum(axis=0) @ b.sum(axis=0), np.sum((a.T @ a) * (b.T @ b))])
-        means, squares = np.array(moments, float).T / (len(mouse) * len(human))
-        return cls(mouse, human, dimensions, means, np.sqrt((squares - means**2).clip(1e-6)))
+        means, squares = np.array(moments, float).T / (len(animal) * len(human))
+        return cls(animal, human, dimensions, means, np.sqrt((squares - means**2).clip(1e-6)))
 
-    def cosine_sums(self, mouse_rows: Ints, human_rows: Ints) -> Floats:
+    def cosine_sums(self, animal_rows: Ints, human_rows: Ints) -> Floats:
         """The sum of these pairs' cosines, at each of `dimensions`."""
-        a, b = self.mouse[mouse_rows], self.human[human_rows]
+        a, b = self.animal[animal_rows], self.human[human_rows]
         lengths = np.sqrt(self._dots(a, a) * self._dots(b, b))
         sums: Floats = np.sum(self._dots(a, b) / lengths.clip(1e-12), axis=1, dtype=float)
         return sums
@@ -64,8 +64,8 @@ class Lsa:
         return int(self.dimensions[np.argmax((mean_cosines - self.means) / self.deviations)])
 
     def factors(self, dimension: int) -> tuple[Floats, Floats]:
-        """Mouse and human rows whose products are the cosines."""
-        return unit_rows(self.mouse[:, :dimension]), unit_rows(self.human[:, :dimension])
+        """Animal and human rows whose products are the cosines."""
+        return unit_rows(self.animal[:, :dimension]), unit_rows(self.human[:, :dimension])
 
     def _dots(self, a: Floats, b: Floats) -> Floats:
         bands = map(slice, [0, *self.dimensions], self.dimensions)

@@ -1,7 +1,7 @@
-"""The paper's expression view: d² = Σ over genes of (w[rank in mouse] − w[rank in human])².
+"""The paper's expression view: d² = Σ over genes of (w[rank in animal] − w[rank in human])².
 
 Summed over a set of pairs, d² is wᵀLw, where L is the Laplacian of a table that counts how often
-a gene has rank r in the mouse and rank s in the human. So that table is all that learning needs.
+a gene has rank r in the animal and rank s in the human. So that table is all that learning needs.
 """
 
 import numpy as np
@@ -14,9 +14,9 @@ GENES = 500
 SMOOTHING = 1.0
 
 
-def variable_genes(mouse: Sparse, human: Sparse) -> Ints:
+def variable_genes(animal: Sparse, human: Sparse) -> Ints:
     """The GENES columns with the largest product of variances within the two species."""
-    variances = [side.power(2).mean(axis=0) - side.mean(axis=0) ** 2 for side in (mouse, human)]
+    variances = [side.power(2).mean(axis=0) - side.mean(axis=0) ** 2 for side in (animal, human)]
     spread = variances[0].clip(0) * variances[1].clip(0)
     widest: Ints = np.argsort(-spread, kind="stable")[: min(GENES, np.count_nonzero(spread))]
     return widest
@@ -28,17 +28,17 @@ def rank_genes(values: Floats) -> Ints:
     return (ranks - 1).astype(np.int16)
 
 
-def pair_counts(mouse: Ints, human: Ints) -> Ints:
-    """The (rank, rank) table of the pairs that are row i of `mouse` with row i of `human`."""
-    genes = mouse.shape[1]
-    cells = mouse.astype(np.intp) * genes + human
+def pair_counts(animal: Ints, human: Ints) -> Ints:
+    """The (rank, rank) table of the pairs that are row i of `animal` with row i of `human`."""
+    genes = animal.shape[1]
+    cells = animal.astype(np.intp) * genes + human
     return np.bincount(cells.ravel(), minlength=genes**2).reshape(genes, genes)
 
 
-def all_pair_counts(mouse: Ints, human: Ints) -> Floats:
+def all_pair_counts(animal: Ints, human: Ints) -> Floats:
     """The table of every pair, from how often each gene has each rank in each species."""
-    gene = np.arange(mouse.shape[1])
-    a, b = (pair_counts(np.broadcast_to(gene, side.shape), side) for side in (mouse, human))
+    gene = np.arange(animal.shape[1])
+    a, b = (pair_counts(np.broadcast_to(gene, side.shape), side) for side in (animal, human))
     counts: Floats = a.T.astype(float) @ b
     return counts
 
@@ -66,9 +66,9 @@ def learn_weights(known: Ints, everything: Floats) -> Floats:
     return weights / float(np.sqrt(max(mean_distance, 1e-12)))
 
 
-def factors(weights: Floats, mouse: Ints, human: Ints) -> tuple[Floats, Floats]:
-    """Mouse and human rows whose products are 1 − d²: 1 for equal ranks, and 0 on average."""
-    a, b = (weights.astype(np.float32)[side] for side in (mouse, human))
+def factors(weights: Floats, animal: Ints, human: Ints) -> tuple[Floats, Floats]:
+    """Animal and human rows whose products are 1 − d²: 1 for equal ranks, and 0 on average."""
+    a, b = (weights.astype(np.float32)[side] for side in (animal, human))
     a_squared, b_squared = (np.einsum("ij,ij->i", side, side) for side in (a, b))
     return (
         np.column_stack([2 * a, 1 - a_squared, np.ones_like(a_squared)]),

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 
 from orthocast.science.arrays import Floats
 from orthocast.science.dataset import Species
-from orthocast.science.genes import GeneTable, lookup, ortholog_positions
-from orthocast.science.genes.table import OTHER_SPECIES
+from orthocast.science.genes import GeneTable, lookup
+from orthocast.science.genes.table import UNKNOWN
 from orthocast.science.matching.sparse import NamedMatrix, Sparse, labels, tally
 
 SIGNATURE_GENES = 600  # the strongest genes of a profile, which stand for it in a search
@@ -70,10 +70,10 @@ def gather_profiles(records: Sequence[Record], table: GeneTable) -> NamedMatrix:
 def shared_names(ids: "pd.Index[str]", table: GeneTable, species: Species) -> "pd.Index[str]":
     """One name for a gene and its ortholog: the human symbol, else its own, in upper case."""
     entrez = lookup(ids, table, species)
-    entrez = np.where(entrez, entrez, lookup(ids, table, OTHER_SPECIES[species]))
-    partner = ortholog_positions(table.orthologs, entrez, "mouse")
-    entrez = np.where(partner >= 0, table.orthologs["human_entrez"].to_numpy()[partner], entrez)
-    symbols = labels(table.genes.set_index("entrez")["symbol"].reindex(entrez))
+    for other in dict.fromkeys(("human", *table.species)):  # lists are often given as orthologs
+        if other != species and len(unknown := np.flatnonzero(entrez == UNKNOWN)):
+            entrez[unknown] = lookup(ids[unknown], table, other)
+    symbols = labels(table.genes.set_index("entrez")["symbol"].reindex(table.as_human(entrez)))
     return symbols.where(symbols.notna(), ids.str.strip()).str.upper()
 
 

@@ -44,25 +44,27 @@ def direct_confusion(source: Observed, target: Observed) -> Ints:
 
 
 def predicted_confusion(
-    prediction: Floats, mouse: Observed, human: Observed, among: Mask | None = None
+    prediction: Floats, animal: Observed, human: Observed, among: Mask | None = None
 ) -> Ints:
-    """The same for a prediction, which calls its largest genes, as many as the mouse does."""
-    called = _places(prediction) < _count(mouse.differential).astype(np.int32)[:, None]
+    """The same for a prediction, which calls its largest genes, as many as the animal does."""
+    called = _places(prediction) < _count(animal.differential).astype(np.int32)[:, None]
     return _confusion(called if among is None else called & among, prediction, human)
 
 
-def finds_more(prediction: Floats, mouse: Observed, human: Observed) -> Mask:
-    """At which thresholds the prediction has more true positives than the mouse."""
+def finds_more(prediction: Floats, animal: Observed, human: Observed) -> Mask:
+    """At which thresholds the prediction has more true positives than the animal."""
     more: Mask = (
-        predicted_confusion(prediction, mouse, human)[0] > direct_confusion(mouse, human)[0]
+        predicted_confusion(prediction, animal, human)[0] > direct_confusion(animal, human)[0]
     )
     return more
 
 
-def performance_class(predicted: Ints, mouse: Ints) -> Performance:
+def performance_class(predicted: Ints, animal: Ints) -> Performance:
     """Compare two confusions at q = 1, over the seven fold-change shares from 0.1 to 0.4."""
     judged = (GRID["qvalue"] == 1) & (GRID["fold_change_share"] >= 0.1)
-    better = (predicted - mouse)[:, judged] * np.array([[1], [-1], [-1], [1]])  # errors should fall
+    better = (predicted - animal)[:, judged] * np.array(
+        [[1], [-1], [-1], [1]]
+    )  # errors should fall
     tp, fp, fn, tn = (better > 0).sum(axis=1) >= MOST_SHARES
     if tp and fn:
         return "major gain" if tn and fp else "minor gain"
@@ -72,19 +74,19 @@ def performance_class(predicted: Ints, mouse: Ints) -> Performance:
     return "equal"
 
 
-def putative_genes(prediction: Floats, mouse_effect: Floats) -> Mask:
-    """At or past the 80th percentile on the predicted side, where the mouse is at most the 60th."""
+def putative_genes(prediction: Floats, animal_effect: Floats) -> Mask:
+    """At or past the 80th percentile on the predicted side; the animal is at most the 60th."""
     predicted = signed_percentiles(prediction)
     putative: Mask = (np.abs(predicted) >= 80) & (
-        np.sign(predicted) * signed_percentiles(mouse_effect) <= 60
+        np.sign(predicted) * signed_percentiles(animal_effect) <= 60
     )
     return putative
 
 
-def rescued_genes(prediction: Floats, mouse_effect: Floats, human_effect: Floats) -> Mask:
+def rescued_genes(prediction: Floats, animal_effect: Floats, human_effect: Floats) -> Mask:
     """The putative genes that reach the 60th human percentile on the predicted side."""
     confirmed: Mask = np.sign(prediction) * signed_percentiles(human_effect) >= 60
-    return putative_genes(prediction, mouse_effect) & confirmed
+    return putative_genes(prediction, animal_effect) & confirmed
 
 
 def signed_percentiles(values: Floats) -> Floats:
