@@ -46,7 +46,10 @@ def test_uploaded_files_read_as_in_r(folder, read_by_r):
         platform = folder / PLATFORMS[name] if name in PLATFORMS else None
         if name == "GSE25302.soft":  # its annotation is not at hand, so each probe is its own gene
             platform = pd.DataFrame({"probe": genes, "gene": genes})
-        dataset = read_dataset(Upload(name, (folder / name).read_bytes()), platform=platform)
+        # R keeps the ids that no gene table knows, where a second column would stand in for them.
+        columns = {"gene": "gene_id"} if "salmon" in name else {}
+        upload = Upload(name, (folder / name).read_bytes())
+        dataset = read_dataset(upload, platform=platform, columns=columns)
         assert dataset.values.index.tolist() == genes, name
         np.testing.assert_allclose(dataset.values, values, rtol=1e-14, err_msg=name)
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,14 +20,16 @@ from orthocast.formats.matrices import read_matrix
 from orthocast.formats.platforms import read_platform
 from orthocast.formats.results import read_results
 from orthocast.formats.roles import ROLES, find_roles, with_galaxy_header
+from orthocast.formats.sheets import annotate
+from orthocast.formats.single_cell import CELL_ROLES, holds_cells
 from orthocast.formats.soft import is_soft
-from orthocast.formats.sources import File, Source, file_or_frame, files_in
+from orthocast.formats.sources import File, Source, file_or_frame, files_in, is_anndata
 from orthocast.formats.tables import open_grid
 from orthocast.provenance import Provenance
 from orthocast.science.dataset import Dataset
 from orthocast.wording import listing
 
-COLUMN_ROLES = ("gene", *ROLES, "comparison", "sheet", "strand", "layout")
+COLUMN_ROLES = ("gene", *ROLES, "comparison", "sheet", "strand", "layout", *CELL_ROLES)
 
 
 def read_dataset(
@@ -34,10 +37,12 @@ def read_dataset(
     *,
     platform: Source | None = None,
     columns: Mapping[str, str] | None = None,
+    samples: Source | None = None,
 ) -> Dataset:
     """A matrix or a table of results. Several sources, or a folder, are a sample each.
 
     `platform` maps probes to genes. `columns` gives a header, or a choice, for any `COLUMN_ROLES`.
+    `samples` is a sheet of the samples or, for single cells, of either the cells or the animals.
     """
     columns = dict(columns or {})
     if unknown := columns.keys() - COLUMN_ROLES:
@@ -45,17 +50,16 @@ def read_dataset(
             "BAD_COLUMNS",
             f"`columns` has no role {listing(sorted(unknown))}; use {listing(COLUMN_ROLES, 20)}.",
         )
-    first, *others = inputs = _inputs(source)
-    annotation = None if platform is None else file_or_frame(platform)
-    probes = None if annotation is None else read_platform(annotation)
-    files = [file for file in inputs if isinstance(file, File)]
-    if others and len(files) < len(inputs):
-        raise InputError("SEVERAL_FRAMES", "Give one frame, with a column for each sample.")
-    dataset = read_samples(files, probes, columns) if others else _read_one(first, probes, columns)
-    _check_has_numbers(dataset, files[0].name if files else "The frame")
-    digests = {"data": _digest(files)} if files else {}
-    if isinstance(annotation, File):
-        digests["platform"] = annotation.digest()
+    inputs = _inputs(source)
+    if holds_cells(inputs):
+        from orthocast.formats.single_cell.reading import read_cells
+
+        dataset = read_cells(inputs, samples, columns)
+        # Hashing the cells would take longer than summing them.
+        digests = {"data": hashlib.sha256(dataset.values.to_numpy().tobytes()).hexdigest()}
+    else:
+        dataset, digests = _read_tables(inputs, platform, columns)
+        dataset = dataset if samples is None else annotate(dataset, samples)
     parameters = {"columns": columns} if columns else {}
     return replace(dataset, provenance=Provenance(digests, parameters))
 
@@ -93,15 +97,43 @@ def dataset_frame(dataset: Dataset) -> pd.DataFrame:
     return frame
 
 
-def _inputs(source: Source | Sequence[Source]) -> list[File | pd.DataFrame]:
+def _inputs(source: Source | Sequence[Source]) -> list[Any]:
+    """Files, frames or AnnData."""
     if isinstance(source, pd.Series):
         return [source.to_frame()]
-    is_one = isinstance(source, str | pd.DataFrame) or not isinstance(source, Iterable)
+    is_one = (
+        isinstance(source, str | pd.DataFrame)
+        or is_anndata(source)
+        or not isinstance(source, Iterable)
+    )
     given: Sequence[Source] = [source] if is_one else source  # type: ignore[list-item, assignment]
     sources = [file for each in given for file in files_in(each)]
     if not sources:
         raise InputError("EMPTY_FILE", "There is no input file: the folder or the list is empty.")
-    return list(map(file_or_frame, sources))
+    return [each if is_anndata(each) else file_or_frame(each) for each in sources]
+
+
+def _read_tables(
+    inputs: Sequence[File | pd.DataFrame], platform: Source | None, columns: Mapping[str, str]
+) -> tuple[Dataset, dict[str, str]]:
+    """The dataset, and the digests of its files."""
+    if idle := columns.keys() & CELL_ROLES:
+        raise InputError(
+            "BAD_COLUMNS",
+            f"The role {min(idle)} is for single cells, as AnnData, an .h5ad file or a 10x folder.",
+        )
+    first, *others = inputs
+    annotation = None if platform is None else file_or_frame(platform)
+    probes = None if annotation is None else read_platform(annotation)
+    files = [file for file in inputs if isinstance(file, File)]
+    if others and len(files) < len(inputs):
+        raise InputError("SEVERAL_FRAMES", "Give one frame, with a column for each sample.")
+    dataset = read_samples(files, probes, columns) if others else _read_one(first, probes, columns)
+    _check_has_numbers(dataset, files[0].name if files else "The frame")
+    digests = {"data": _digest(files)} if files else {}
+    if isinstance(annotation, File):
+        digests["platform"] = annotation.digest()
+    return dataset, digests
 
 
 def _read_one(

@@ -9,6 +9,7 @@ import pandas as pd
 from orthocast.errors import InputError
 from orthocast.formats.gene_tables import bundled_genes
 from orthocast.formats.grid import Grid
+from orthocast.formats.rows import SEVERAL
 from orthocast.science.genes import identify_species, lookup
 from orthocast.wording import listing
 
@@ -83,8 +84,9 @@ def best_identifiers(
         notes.append(f"The genes are those of {grid.header[best] or 'the row names'}.")
     if synonyms := [column for column in others if agreement(column) > 0.5]:
         entrez = lookup(ids, table, species)
+        is_single = ~ids.str.contains(SEVERAL).to_numpy()
         for column in synonyms:
-            unknown = np.flatnonzero(entrez == 0)
+            unknown = np.flatnonzero((entrez == 0) & is_single)
             instead = lookup(labels[column].iloc[unknown], table, species)
             # A gene that has a row of its own is not this row's gene, but its namesake.
             is_new = (instead != 0) & ~np.isin(instead, entrez)

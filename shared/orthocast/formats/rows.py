@@ -16,7 +16,7 @@ from orthocast.science.dataset import Dataset
 from orthocast.wording import listing
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_SEVERAL = r"///|[,;]"
+SEVERAL = r"///|[,;]"
 _SUMMARY = (
     r"__.*|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"  # HTSeq
     r"|N_(?:unmapped|multimapping|noFeature|ambiguous)|(?i:(?:grand )?totals?|sum)"
@@ -24,7 +24,7 @@ _SUMMARY = (
 # Spreadsheets and frames turn `Sept2` into a date, and an Entrez id into a float.
 _DATE = r"\d{4}-(?:0[1-9]|1[0-2])-[0-3]\d(?:[ T]00:00:00[.0]*)?"
 _FLOAT = r"\d+\.0|\d(?:\.\d+)?e\+0\d"
-_UNUSUAL = rf'^(?:|{_SUMMARY}|{_DATE}|{_FLOAT})$|{_SEVERAL}|"'
+_UNUSUAL = rf'^(?:|{_SUMMARY}|{_DATE}|{_FLOAT})$|{SEVERAL}|"'
 
 
 class Rows(NamedTuple):
@@ -88,7 +88,7 @@ def _mapped(probes: pd.Series, platform: pd.Series) -> pd.Series:
 
 def _meaning(cell: str, blank: str) -> tuple[str, str]:
     """A cell's gene, and the reason why it has none, or ""."""
-    genes = {part.strip(' "') for part in re.split(_SEVERAL, cell)} - {"", "---"}
+    genes = {part.strip(' "') for part in re.split(SEVERAL, cell)} - {"", "---"}
     if len(genes) != 1:
         return cell, "maps to several genes" if genes else blank
     gene = genes.pop()

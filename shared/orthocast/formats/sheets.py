@@ -57,7 +57,7 @@ def annotate(dataset: Dataset, sheet: Source) -> Dataset:
     return replace(dataset, samples=rows.join(known).fillna(""), notes=(*dataset.notes, *notes))
 
 
-def read_sheet(source: Source) -> pd.DataFrame:
+def read_sheet(source: Source | File) -> pd.DataFrame:
     """A table of samples, or the samples of a GEO file, as text."""
     file = file_or_frame(source)
     if isinstance(file, File) and is_soft(file):

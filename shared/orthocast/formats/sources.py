@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -26,6 +27,10 @@ _QUANTIFICATIONS = (
     "*genes.results",
     "*quant.sf",
     "*abundance.tsv",
+)
+_TENX = re.compile(  # Cell Ranger's files, and the folders between them and their sample's
+    r"(?:matrix\.mtx|(?:barcodes|features|genes)\.tsv)(?:\.gz)?$|outs$"
+    r"|(?:filtered|raw)_feature_bc_matrix"
 )
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"} | {
     b"BZh%d" % level: "bz2" for level in range(1, 10)
@@ -73,6 +78,10 @@ class File:
         limits.will_hold(self.check_whole())
         with self._decompressed() as (stream, _):
             return bytes(stream.read())
+
+    def is_hdf5(self) -> bool:
+        with self.open() as stream:
+            return bool(stream.read(4) == b"\x89HDF")
 
     def is_compressed(self) -> bool:
         return self._codec() is not None
@@ -139,6 +148,10 @@ def is_uri(source: object) -> bool:
     return isinstance(source, str) and source.startswith("s3://")
 
 
+def is_anndata(source: object) -> bool:
+    return any(kind.__name__ == "AnnData" for kind in type(source).__mro__)
+
+
 def as_path(source: object) -> Path:
     if not isinstance(source, str | os.PathLike):
         kind = type(source).__name__
@@ -164,16 +177,24 @@ def load(source: PathLike | Upload | File) -> File:
     if path.is_dir():
         raise InputError("NOT_A_FILE", f"{source} is a folder; name a file in it.")
     if path.is_file():
-        limits.DECOMPRESSED_BYTES.check(path.stat().st_size)
-        # Such a file is called the same for every sample, and its folder says which it is.
-        is_nameless = f"*{path.name.removesuffix('.gz')}" in _QUANTIFICATIONS
-        return File(f"{path.absolute().parent.name}/" * is_nameless + path.name, path)
+        file = File(_name(path), path)
+        if not file.is_hdf5():  # of which only a block is ever held
+            limits.DECOMPRESSED_BYTES.check(path.stat().st_size)
+        return file
     with path.open("rb") as pipe:  # can be read only once
         content = bytearray()
         while chunk := pipe.read(2**20):
             content += chunk
             limits.UPLOAD_BYTES.check(len(content))
     return File(path.name, bytes(content))
+
+
+def _name(path: Path) -> str:
+    """A file that is called the same for every sample takes the name of its sample's folder."""
+    if f"*{path.name.removesuffix('.gz')}" not in _QUANTIFICATIONS and not _TENX.match(path.name):
+        return path.name
+    folders = (folder.name for folder in path.absolute().parents)
+    return f"{next(name for name in folders if not _TENX.match(name))}/{path.name}"
 
 
 def file_or_frame(source: Source | File) -> File | pd.DataFrame:
@@ -185,7 +206,11 @@ def files_in(source: Source) -> list[Source]:
 
     Where a quantifier's own files are among them, or in a folder each, the rest are its logs.
     """
-    if isinstance(source, Upload | pd.DataFrame) or not as_path(source).is_dir():
+    if (
+        isinstance(source, Upload | pd.DataFrame)
+        or is_anndata(source)
+        or not as_path(source).is_dir()
+    ):
         return [source]
 
     def visible(*patterns: str) -> list[Source]:
@@ -196,6 +221,13 @@ def files_in(source: Source) -> list[Source]:
         for depth in ("", "*/"):
             if len(found := visible(depth + name, f"{depth}{name}.gz")) > 1:
                 return found
+    for depth in (
+        "",
+        *(f"{up}filtered_feature_bc_matrix/" for up in ("", "outs/", "*/", "*/outs/")),
+        "*/",
+    ):
+        if visible(f"{depth}*.mtx", f"{depth}*.mtx.gz"):
+            return visible(f"{depth}*", *["*.[ct]sv", "*.[ct]sv.gz"] * bool(depth))
     return visible("*") or visible("*/*")
 
 
