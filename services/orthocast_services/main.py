@@ -21,13 +21,17 @@ from orthocast_services.runtime.server import serving
 from orthocast_services.runtime.settings import read_settings
 from orthocast_services.runtime.telemetry import json_logger
 from orthocast_services.services import SERVICES, load_services
+from orthocast_services.upkeep.commands import COMMANDS, run_command
 
 
 def main() -> None:
+    if sys.argv[1:2] and sys.argv[1] in COMMANDS:
+        sys.exit(run_command(sys.argv[1:]))
     parser = argparse.ArgumentParser(
         prog="orthocast-server",
         description="Serve Orthocast over gRPC. Settings are ORTHOCAST_* variables, such as "
         "ORTHOCAST_LISTEN (host:port) and ORTHOCAST_STORE (a folder or s3://bucket).",
+        epilog=f"To look after the store: orthocast-server {'|'.join(COMMANDS)} --help.",
     )
     parser.add_argument(
         "services", nargs="*", metavar="SERVICE", help=f"{', '.join(SERVICES)}; all by default"

@@ -16,7 +16,7 @@ SERVICES = (
     "matching",
     "lineage",
 )
-ALWAYS = ("artifacts", "aliases", "operations", "keys", "reflection")
+ALWAYS = ("artifacts", "aliases", "operations", "keys", "projects", "reflection")
 
 
 def load_services(names: Iterable[str] = SERVICES) -> dict[str, Service]:

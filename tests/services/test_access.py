@@ -46,6 +46,8 @@ def request_in(project, method):
     request = GetMessageClass(method.input_type)
     if "parent" in method.input_type.fields_by_name:
         return request(parent=f"projects/{project}")
+    if method.name == "ListProjects":
+        return request()
     return request(name=f"projects/{project}/datasets/some")
 
 
@@ -83,19 +85,20 @@ def test_only_the_declared_role_and_those_above_it_get_through(holders, method, 
     except OrthocastError as error:
         reason = error.reason
     assert reason not in ("NOT_SERVED", "FAULT", "NO_ACCESS_RULE")
-    assert (reason == "ROLE_REQUIRED") == (not includes(role_named(role), role_for(type(request))))
+    # It takes the role in every project to list them.
+    may = includes(role_named(role), role_for(type(request))) and method.name != "ListProjects"
+    assert (reason == "ROLE_REQUIRED") == (not may)
 
 
 @every_method
 def test_a_method_that_changes_something_needs_more_than_a_reader(method):
     reads = method.name.startswith(("Get", "List", "Wait", "Read", "Download"))
     changes = "request_id" in method.input_type.fields_by_name or method.name.startswith(
-        ("Set", "Delete", "Cancel", "Revoke")
+        ("Set", "Delete", "Cancel", "Revoke", "Update", "Collect")
     )
+    is_private = "Key" in method.name or method.name == "ListProjects"
     role = role_for(GetMessageClass(method.input_type))
-    assert (
-        role > ROLE_READER if changes or "Key" in method.name else role == ROLE_READER or not reads
-    )
+    assert role > ROLE_READER if changes or is_private else role == ROLE_READER or not reads
 
 
 def test_a_method_with_no_rule_is_refused_to_everyone():

@@ -17,10 +17,12 @@ from orthocast.errors import (
     NotFoundError,
     PreconditionError,
 )
+from orthocast.usecases.compendium import COMPENDIUM
 from orthocast.usecases.effects import DATASET, open_dataset
 from orthocast.usecases.models import MODEL
 from orthocast.v1.artifacts_pb2 import ListArtifactsRequest
 from orthocast.v1.prediction_pb2 import TranslateRequest
+from orthocast.v1.trainer_pb2 import TrainModelRequest
 from tests.servers import ADMIN_KEY, server_in_process
 
 
@@ -31,7 +33,7 @@ def models(studies):
 
 
 def archives(server, client):
-    return list((server.log_file.parent / "store" / client.parent / "archives").iterdir())
+    return list((server.log_file.parent / "store" / client.parent / "archives").glob("*"))
 
 
 def test_a_lims_finds_its_result_by_its_own_id(client, remote, matrix):
@@ -71,6 +73,40 @@ def test_deleting_a_dataset_takes_force_and_then_every_byte(server, client, remo
     with pytest.raises(NotFoundError):
         client.predict(name)
     assert len(server.log(resource=name, code="OK", audit=True)[0]["deleted"]) == 3
+
+
+def test_erasing_a_sample_leaves_another_with_the_same_file(client, remote, matrix):
+    table, _ = (client.labelled(sample=sample).predict(matrix) for sample in "AB")
+    (dataset,) = client.list("datasets")
+    assert "--label" in remote("delete", dataset["name"], "--force").err
+    assert len(json.loads(remote("delete", "--label", "sample=A", "--dry-run").out)["kept"]) == 3
+    assert remote("delete", dataset["name"], "--label", "sample=A", "--force").status == 0
+    assert client.list("predictions", labels={"sample": "A"}) == []
+    (prediction,) = client.list("predictions", labels={"sample": "B"})
+    assert client.read(prediction["name"]).equals(table)
+    assert remote("delete").status == 1
+    assert len(client.delete(labels={"sample": "B"})["deleted"]) == 3
+
+
+def test_a_request_whose_result_was_deleted_is_carried_out_again(client, matrix, studies):
+    experiment = {"dataset": client.upload(matrix)}
+    compendium = client.stored(COMPENDIUM, orthocast.build_compendium(studies[0]))
+    translate = TranslateRequest(**client.creating(), experiment=experiment)
+    train = TrainModelRequest(**client.creating(), compendium=compendium, method="fit")
+    for send in (
+        lambda: client.call(translate)[0].prediction.name,
+        lambda: client.wait(client.call(train).name),
+    ):
+        client.delete(name := send())
+        assert client.get(send())["name"] == send() == name
+
+
+def test_every_table_of_a_dataset_is_read_whatever_its_sheet_calls_its_columns(client, matrix):
+    names = list(open_dataset(matrix).values.columns)
+    sheet = pd.DataFrame({"sample": names, "arm": [name[0] for name in names]})
+    name = client.upload(matrix, samples=sheet)
+    assert client.read(name).attrs["samples"]["sample"] == names
+    assert list(client.read(name, "samples")["arm"]) == list(sheet["arm"])
 
 
 def test_damaged_bytes_are_never_served(server, client, matrix):

@@ -3,7 +3,7 @@ import secrets
 import pytest
 
 from orthocast.store.folder import FolderStore
-from orthocast.store.objects import prepare
+from orthocast.store.layout import prepare
 from tests.servers import Minio
 
 

@@ -3,6 +3,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -10,8 +11,8 @@ from minio.versioningconfig import VersioningConfig
 
 from orthocast.errors import CorruptError, PreconditionError, UnavailableError
 from orthocast.store.folder import FolderStore
-from orthocast.store.objects import LAYOUT_KEY, prepare
-from orthocast.store.records import Record, Records
+from orthocast.store.layout import LAYOUT_KEY, prepare
+from orthocast.store.records import FENCE, Record, Records, remove_deleted
 from orthocast.store.s3 import S3Store
 from tests.servers import free_port
 
@@ -66,6 +67,41 @@ def test_a_slow_writer_cannot_bring_back_a_deleted_record(store):
     records.amend("count", lambda _: None)
     assert not store.swap("count", stale.content, stale)
     assert records.find("count") is None
+
+
+def test_a_deleted_record_is_removed_and_a_live_one_never(store):
+    records = Records(store, Count)
+    records.update("a/count", lambda _: Count(value=1))
+    assert not remove_deleted(store, "a/count")
+    records.amend("a/count", lambda _: None)
+    assert not remove_deleted(store, "a/count", datetime.now(UTC) - timedelta(minutes=1))
+    assert remove_deleted(store, "a/count", datetime.now(UTC) + timedelta(seconds=2))
+    assert list(store.walk("a")) == []
+
+
+def test_nobody_writes_a_record_that_is_being_removed_until_its_remover_must_be_dead(
+    store, monkeypatch
+):
+    monkeypatch.setattr("orthocast.store.records.ATTEMPTS", 2)
+    records = Records(store, Count)
+    store.put("count", b"%s%d" % (FENCE, time.time() + 60))
+    assert records.find("count") is None
+    with pytest.raises(UnavailableError):
+        records.update("count", lambda _: Count(value=1))
+    store.put("count", b"%s%d" % (FENCE, time.time() - 1))
+    assert records.update("count", lambda _: Count(value=1)) == records.get("count")
+
+
+def test_writers_and_removers_of_one_folder_do_not_trip_each_other(store):
+    def churn(key):
+        for _ in range(20):
+            store.put(f"a/b/{key}", b"x")
+            assert store.get(f"a/b/{key}")
+            store.remove(f"a/b/{key}")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(churn, range(4)))
+    assert list(store.folders("a")) == []
 
 
 def test_an_update_keeps_the_fields_of_a_newer_release(store):

@@ -1,6 +1,7 @@
 """Names, such as `production`, that move between model versions."""
 
 import re
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 
@@ -8,6 +9,7 @@ from google.protobuf.empty_pb2 import Empty
 
 from orthocast.errors import ConflictError, InputError
 from orthocast.store.lock import locked
+from orthocast.store.objects import Store
 from orthocast.store.records import Record, Records
 from orthocast.usecases.models import STARTER
 from orthocast.v1 import aliases_pb2 as pb
@@ -15,6 +17,7 @@ from orthocast.wire.times import timestamp
 from orthocast_services.runtime.call import Call
 from orthocast_services.runtime.names import Name, parse
 from orthocast_services.runtime.paging import page
+from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.service import Service
 from orthocast_services.runtime.workspace import Workspace
 
@@ -35,14 +38,21 @@ def model_version(workspace: Workspace, reference: str) -> str:
     return _records(workspace).get(str(workspace.name("aliases", reference))).model
 
 
-def aliased_models(call: Call) -> set[str]:
-    return {alias.model for _, alias in _records(call).list(str(Name(call.project, "aliases")))}
+def aliased_models(store: Store, project: str, names: Iterable[str]) -> set[str]:
+    """Those of `names` that an alias points to. A damaged alias might point to any model."""
+    if not (models := {name for name in names if parse(name).collection == "models"}):
+        return set()
+    records, folder = Records(store, AliasRecord), f"{project}/aliases"
+    aliases = (records.find(f"{folder}/{alias}") for alias in store.list(folder))
+    return models & {alias.model for alias in aliases if alias}
 
 
-def aliases_held(call: Call) -> AbstractContextManager[None]:
+def aliases_held(
+    process: Process, project: str, *, deleting: bool = True
+) -> AbstractContextManager[None]:
     """Keeps a model from being deleted just as an alias moves to it."""
-    name = str(Name(call.project, "locks", "aliases"))
-    return locked(call.process.store, name, call.process.settings.lease_seconds)
+    name, seconds = f"{project}/locks/aliases", process.settings.lease_seconds
+    return locked(process.store, name, seconds, unless_full=deleting)
 
 
 def set_alias(call: Call, request: pb.SetAliasRequest) -> pb.Alias:
@@ -63,9 +73,9 @@ def set_alias(call: Call, request: pb.SetAliasRequest) -> pb.Alias:
         return new
 
     call.envelope.logged["result"] = model
-    with aliases_held(call):
+    with aliases_held(call.process, str(Name(call.project)), deleting=False):
         call.process.catalog.get(model)
-        return _alias(str(name), _records(call).update(str(name), move))
+        return _alias(str(name), _records(call).update(str(name), move, mend=lambda _: None))
 
 
 def get_alias(call: Call, request: pb.GetAliasRequest) -> pb.Alias:
@@ -74,15 +84,16 @@ def get_alias(call: Call, request: pb.GetAliasRequest) -> pb.Alias:
 
 
 def list_aliases(call: Call, request: pb.ListAliasesRequest) -> pb.ListAliasesResponse:
-    folder = str(Name(call.project, "aliases"))
+    folder, records = str(Name(call.project, "aliases")), _records(call)
+    damaged: list[str] = []
     aliases, token = page(
-        request, lambda after: (_alias(*found) for found in _records(call).list(folder, after))
+        request, lambda after: (_alias(*found) for found in records.list(folder, after, damaged))
     )
-    return pb.ListAliasesResponse(aliases=aliases, next_page_token=token)
+    return pb.ListAliasesResponse(aliases=aliases, next_page_token=token, damaged=damaged)
 
 
 def delete_alias(call: Call, request: pb.DeleteAliasRequest) -> Empty:
-    _records(call).amend(str(parse(request.name, "aliases")), lambda _: None)
+    _records(call).amend(str(parse(request.name, "aliases")), lambda _: None, or_remove=True)
     return Empty()
 
 

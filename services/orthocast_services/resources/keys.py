@@ -7,7 +7,7 @@ from orthocast.store.records import Records
 from orthocast.v1 import keys_pb2 as pb
 from orthocast.v1.access_pb2 import Role
 from orthocast.wire.roles import ROLES, name_of_role, role_named
-from orthocast.wire.times import timestamp
+from orthocast.wire.times import time_in, timestamp
 from orthocast_services.runtime.call import Call
 from orthocast_services.runtime.credentials import KeyRecord, hash_of, new_secret
 from orthocast_services.runtime.names import MAX_LABEL_LENGTH, Name, parse
@@ -24,12 +24,13 @@ def create_key(call: Call, request: pb.CreateKeyRequest) -> pb.Key:
         raise InputError("BAD_ROLE", f"A key's role is one of {', '.join(ROLES)}.")
     if len(request.description) > MAX_LABEL_LENGTH:
         raise InputError("BAD_DESCRIPTION", f"Describe it in {MAX_LABEL_LENGTH} characters.")
+    ends = time_in(request, "expire_time"), call.caller.expire_time
     new = KeyRecord(
         role=name_of_role(request.role),
         description=request.description,
         creator=call.caller.name,
         create_time=datetime.now(UTC),
-        expire_time=min(filter(None, (_expiry(request), call.caller.expire_time)), default=None),
+        expire_time=min(filter(None, ends), default=None),
     )
     name = call.new_name("keys")
     secret = new_secret(parse(name))
@@ -46,22 +47,17 @@ def create_key(call: Call, request: pb.CreateKeyRequest) -> pb.Key:
 
 def list_keys(call: Call, request: pb.ListKeysRequest) -> pb.ListKeysResponse:
     folder = str(Name(call.project, "keys"))
+    records, damaged = _records(call), list[str]()
     keys, token = page(
-        request, lambda after: (_key(*found) for found in _records(call).list(folder, after))
+        request, lambda after: (_key(*found) for found in records.list(folder, after, damaged))
     )
-    return pb.ListKeysResponse(keys=keys, next_page_token=token)
+    return pb.ListKeysResponse(keys=keys, next_page_token=token, damaged=damaged)
 
 
 def revoke_key(call: Call, request: pb.RevokeKeyRequest) -> pb.Key:
     name = str(parse(request.name, "keys"))
-    return _key(name, _records(call).amend(name, lambda key: key.changed(revoked=True)))
-
-
-def _expiry(request: pb.CreateKeyRequest) -> datetime | None:
-    try:
-        return request.expire_time.ToDatetime(UTC) if request.HasField("expire_time") else None
-    except ValueError as error:
-        raise InputError("BAD_TIME", "The expire_time is not a valid time.") from error
+    record = _records(call).amend(name, lambda key: key.changed(revoked=True), or_remove=True)
+    return _key(name, record) if record else pb.Key(name=name, revoked=True)
 
 
 def _records(call: Call) -> Records[KeyRecord]:

@@ -36,10 +36,14 @@ def list_operations(call: Call, request: pb.ListOperationsRequest) -> pb.ListOpe
     if request.filter:
         raise InputError("BAD_FILTER", "Operations cannot be filtered.")
     folder, records = str(Name(call.project, "operations")), call.process.queue.records
+    damaged: list[str] = []
     operations, token = page(
-        request, lambda after: (operation_of(*found) for found in records.list(folder, after))
+        request,
+        lambda after: (operation_of(*each) for each in records.list(folder, after, damaged)),
     )
-    return pb.ListOperationsResponse(operations=operations, next_page_token=token)
+    return pb.ListOperationsResponse(
+        operations=operations, next_page_token=token, unreachable=damaged
+    )
 
 
 def cancel_operation(call: Call, request: pb.CancelOperationRequest) -> Empty:
@@ -49,9 +53,9 @@ def cancel_operation(call: Call, request: pb.CancelOperationRequest) -> Empty:
         call.caller.require(ROLE_WRITER, call.project)
     cancelled = CancelledError("CANCELLED", f"{name} was cancelled.")
     record = call.process.queue.records.amend(
-        name, lambda now: now if now.done or now.result else now.failed(cancelled)
+        name, lambda now: now if now.done or now.result else now.failed(cancelled), or_remove=True
     )
-    if record.done:
+    if record and record.done:
         call.process.queue.dequeue(name, record)
     return Empty()
 
@@ -65,7 +69,7 @@ def delete_operation(call: Call, request: pb.DeleteOperationRequest) -> Empty:
             raise PreconditionError("NOT_DONE", f"{name} is not done; cancel it first.")
         queue.dequeue(name, record)
 
-    queue.records.amend(name, forget)
+    queue.records.amend(name, forget, or_remove=True)
     return Empty()
 
 

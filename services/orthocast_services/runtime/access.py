@@ -8,8 +8,9 @@ from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 
 from orthocast.errors import AccessError, InputError
 from orthocast.v1.access_pb2 import ROLE_READER, ROLE_SUBMITTER, ROLE_WRITER, Role, required_role
+from orthocast.v1.projects_pb2 import ListProjectsRequest
 from orthocast.wire.channel import method_taking
-from orthocast_services.runtime.callers import Caller
+from orthocast_services.runtime.callers import EVERY_PROJECT, Caller
 from orthocast_services.runtime.names import Name, parse
 
 # Our own methods declare `required_role` in their protos. These are defined by others.
@@ -29,6 +30,8 @@ def role_for(request: type[Message]) -> Role.ValueType:
 
 
 def target_of(request: Any) -> Name:
+    if isinstance(request, ListProjectsRequest):
+        return Name(EVERY_PROJECT)
     if not hasattr(request, "parent"):
         return parse(request.name)
     if (name := parse(request.parent)).collection:

@@ -24,7 +24,7 @@ from orthocast.wire.chunks import assemble
 from orthocast_services.runtime.access import admit
 from orthocast_services.runtime.callers import Caller
 from orthocast_services.runtime.envelope import Envelope
-from orthocast_services.runtime.names import Name, checked_labels
+from orthocast_services.runtime.names import Name, checked_labels, parse
 from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.queue import OperationRecord, operation_of
 from orthocast_services.runtime.ticket import Ticket
@@ -121,20 +121,35 @@ class Call(Workspace):
         return self.once(lambda: str(Name(self.project, collection, secrets.token_hex(8))))
 
     def once(self, act: Callable[[], str]) -> str:
-        """The name that `act` gave the first time that this `request_id` came."""
+        """The name that `act` gave when this `request_id` first came, while that is of use."""
         if not self.request.request_id:
             self.envelope.logged["result"] = result = act()
             return result
-        records = Records(self.process.store, RequestRecord)
+        records = Records(self.process.store, RequestRecord, disposable=True)
         key = str(Name(self.project, "requests", content_hash(self.request.request_id.encode())))
         fingerprint = _fingerprint(self.request)
-        if not (first := records.find(key)):
+        first = earlier = records.find(key)
+        if not first or (first.fingerprint == fingerprint and self._is_lost(first.result)):
             mine = RequestRecord(fingerprint=fingerprint, result=act())
-            first = records.update(key, lambda other: other or mine)
+            first = records.update(key, lambda now: now if now and now != earlier else mine)
         if first.fingerprint != fingerprint:
             raise InputError("REQUEST_ID_REUSED", "Another request had this request_id.")
         self.envelope.logged["result"] = first.result
         return first.result
+
+    def _is_lost(self, name: str) -> bool:
+        """Whether an artifact, or the result of an operation, has since been deleted or damaged."""
+        collection = parse(name).collection
+        if collection == "keys":
+            return False
+        if collection != "operations":
+            return not self.process.catalog.has(name, dict(self.request.labels))
+        try:
+            record = self.process.queue.records.find(name)
+        except CorruptError:
+            return True
+        made = record and record.done and not record.error and record.result
+        return self._is_lost(made.name) if made else False
 
     def ask(self, service: str, request: Message) -> Any:
         """Call another service, in this process or a peer, as this caller. It checks them again."""

@@ -1,7 +1,9 @@
 """Health, over gRPC and over HTTP beside the metrics. Neither serves any user's data."""
 
+import math
 import socket
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -14,10 +16,11 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from orthocast.addresses import host_of
 from orthocast.errors import OrthocastError, PreconditionError
-from orthocast.store.objects import is_prepared
+from orthocast.store.layout import is_prepared
 from orthocast_services.runtime.process import Process
 
 CHECK_SECONDS = 1
+SILENCE_SECONDS = 5
 
 
 class Readiness:
@@ -31,16 +34,23 @@ class Readiness:
     @contextmanager
     def following_store(self) -> Iterator[None]:
         stopping = threading.Event()
+        answered = time.monotonic()
 
-        def follow() -> None:
+        def ask() -> None:
+            nonlocal answered
             while not stopping.wait(CHECK_SECONDS):
-                ready = self._store_answers()
+                answered = time.monotonic() if self._store_answers() else -math.inf
+
+        def follow() -> None:  # apart from `ask`, which a hung store holds for a minute
+            while not stopping.wait(CHECK_SECONDS / 4):
+                ready = time.monotonic() - answered < SILENCE_SECONDS
                 if ready != self.ready and not stopping.is_set():
                     self._process.log.warning("store answers" if ready else "store is lost")
                     self._set(ready)
 
         self._set(True)
-        threading.Thread(target=follow, daemon=True).start()
+        for work in ask, follow:
+            threading.Thread(target=work, daemon=True).start()
         try:
             yield
         finally:

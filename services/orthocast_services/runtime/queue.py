@@ -71,7 +71,7 @@ class Queue:
         """Queue `new`, unless the operation `name` exists."""
         if existing := self.records.find(name):
             return existing
-        waiting, project = self._waiting(new.method), parse(name).project
+        waiting, project = waiting_for(self._store, new.method), parse(name).project
         if sum(parse(other).project == project for other in waiting.list()) >= self._limit:
             raise LimitError(
                 "MAX_QUEUED_OPERATIONS",
@@ -84,15 +84,16 @@ class Queue:
         return record
 
     def unfinished(self, method: str) -> Iterator[tuple[str, OperationRecord]]:
-        for name in self._waiting(method).list():
-            record = self.records.find(name)
-            if record and record.done:
+        """One whose record is damaged waits to be restored or deleted, and holds up no other."""
+        for name, record in self.records.each(waiting_for(self._store, method).list()):
+            if record.done:
                 self.dequeue(name, record)
-            elif record:
+            else:
                 yield name, record
 
     def dequeue(self, name: str, record: OperationRecord) -> None:
-        self._waiting(record.method).discard(name)
+        waiting_for(self._store, record.method).discard(name)
 
-    def _waiting(self, method: str) -> NameSet:
-        return NameSet(self._store, f"queue/{method}")
+
+def waiting_for(store: Store, method: str) -> NameSet:
+    return NameSet(store, f"queue/{method}")

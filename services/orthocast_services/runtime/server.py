@@ -13,7 +13,7 @@ import grpc
 from grpc_health.v1.health_pb2_grpc import add_HealthServicer_to_server
 
 from orthocast.errors import InputError, UnavailableError
-from orthocast.store.objects import prepare
+from orthocast.store.layout import prepare
 from orthocast.version import VERSION
 from orthocast.wire.channel import MESSAGE_BYTES, method_taking
 from orthocast_services.runtime.gate import Gate
@@ -23,6 +23,7 @@ from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.service import Service
 from orthocast_services.runtime.settings import Settings
 from orthocast_services.runtime.worker import Worker
+from orthocast_services.upkeep.collection import collecting
 
 SPARE_THREADS = 16  # to refuse calls and to answer health checks while the server is full
 LONGEST_CALL_SECONDS = 3600
@@ -54,6 +55,7 @@ def serving(settings: Settings, services: Mapping[str, Service], log: Any) -> It
         server.start()
         stack.callback(lambda: server.stop(settings.shutdown_seconds).wait())
         stack.enter_context(Worker(process).running())
+        stack.enter_context(collecting(process))
         stack.enter_context(readiness.following_store())
         addresses = Addresses(
             _with_port(settings.listen, port), _with_port(settings.metrics_listen, metrics_port)
@@ -126,7 +128,7 @@ def _credentials(settings: Settings) -> grpc.ServerCredentials:
 def _await_store(process: Process) -> None:
     while True:
         try:
-            return prepare(process.store)
+            return prepare(process.store, create=process.settings.create_store)
         except UnavailableError as error:
             process.log.warning("waiting for the store", cause=error.message)
             time.sleep(1)

@@ -2,8 +2,7 @@
 
 import os
 import re
-from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import (
     Field,
@@ -16,37 +15,32 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+from pydantic_settings import SettingsError
 
 from orthocast.addresses import host_of, is_loopback
-from orthocast.errors import InputError
 from orthocast.limits import GIB
-from orthocast.store.folder import FolderStore
-from orthocast.store.objects import Store
-from orthocast.store.s3 import S3Store
 from orthocast.wire.channel import Tls
-from orthocast_services.runtime.inputs import BUCKET, folder_at
+from orthocast_services.runtime.inputs import folder_at
 from orthocast_services.runtime.memory import available_bytes
 from orthocast_services.runtime.names import SEGMENT
+from orthocast_services.runtime.store_settings import StoreSettings, bad_setting, variable
 
+Schema = TypeVar("Schema", bound=StoreSettings)
 RoleName = Literal["reader", "submitter", "writer", "admin"]
 ADMIN_KEY_LENGTH = 32
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="ORTHOCAST_", env_ignore_empty=True, frozen=True)
-
+class Settings(StoreSettings):
     listen: str = "127.0.0.1:50051"
     metrics_listen: str = "127.0.0.1:0"
-    peers: dict[str, str] = {}  # service → address, for those that other processes run
+    # service → address, for those that other processes run
+    peers: dict[str, str] = Field(default_factory=dict)
 
-    store: str = "~/.local/share/orthocast/store"
-    s3_endpoint: str = ""
-    s3_access_key: str = ""
-    s3_secret_key: SecretStr = SecretStr("")
-    s3_region: str = "us-east-1"
-    s3_ca: FilePath | None = None
-    input_buckets: dict[str, list[str]] = {}  # project → the s3://bucket[/folder] that it may read
+    create_store: bool = True
+    collect_every_seconds: PositiveFloat = 6 * 3600
+    collect_after_seconds: NonNegativeFloat = 3600
+    # project → the s3://bucket[/folder] that it may read
+    input_buckets: dict[str, list[str]] = Field(default_factory=dict)
 
     tls_cert: FilePath | None = None
     tls_key: FilePath | None = None
@@ -59,7 +53,8 @@ class Settings(BaseSettings):
     oidc_issuer: str = ""
     oidc_audience: str = ""
     oidc_claim: str = "groups"
-    oidc_roles: dict[str, dict[str, RoleName]] = {}  # value of the claim → project or "*" → role
+    # value of the claim → project or "*" → role
+    oidc_roles: dict[str, dict[str, RoleName]] = Field(default_factory=dict)
 
     memory_bytes: PositiveInt = Field(default_factory=available_bytes)
     max_concurrent_calls: PositiveInt = 256
@@ -76,21 +71,6 @@ class Settings(BaseSettings):
     def authenticates(self) -> bool:
         return bool(self.admin_key or self.require_keys or self.oidc_issuer)
 
-    def open_store(self) -> Store:
-        if not self.store.startswith("s3://"):
-            return FolderStore(Path(self.store).expanduser())
-        return self.open_bucket(self.store.removeprefix("s3://").rstrip("/"))
-
-    def open_bucket(self, bucket: str) -> S3Store:
-        return S3Store(
-            bucket,
-            endpoint=self.s3_endpoint,
-            access_key=self.s3_access_key,
-            secret_key=self.s3_secret_key.get_secret_value(),
-            region=self.s3_region,
-            authority=self.s3_ca,
-        )
-
     def tls_toward(self, peer: str) -> Tls | None:
         """Peers are taken to be set up as this server is."""
         if self.tls_cert is None and (self.trusted_network or is_loopback(peer)):
@@ -105,12 +85,8 @@ class Settings(BaseSettings):
             self._need("TLS", "tls_cert", "tls_key")
         if any((self.oidc_issuer, self.oidc_audience, self.oidc_roles)):
             self._need("OIDC", "oidc_issuer", "oidc_audience")
-        if "://" in self.store:
-            if not re.fullmatch(f"s3://{BUCKET}/?", self.store):
-                raise _bad("ORTHOCAST_STORE must be a folder or s3://bucket.")
-            self._need("A bucket", "s3_endpoint", "s3_access_key", "s3_secret_key")
         if self.admin_key and len(self.admin_key.get_secret_value().strip()) < ADMIN_KEY_LENGTH:
-            raise _bad(
+            raise bad_setting(
                 f"ORTHOCAST_ADMIN_KEY needs at least {ADMIN_KEY_LENGTH} characters; make one with "
                 "`openssl rand -hex 32`."
             )
@@ -123,54 +99,46 @@ class Settings(BaseSettings):
         for project, uris in self.input_buckets.items():
             for folder in map(folder_at, uris):
                 if not (folder and re.fullmatch(SEGMENT, project)):
-                    raise _bad(
+                    raise bad_setting(
                         'ORTHOCAST_INPUT_BUCKETS is like {"project": ["s3://bucket/folder"]}.'
                     )
                 if self.store.rstrip("/") == f"s3://{folder.bucket}":
-                    raise _bad(
+                    raise bad_setting(
                         "ORTHOCAST_INPUT_BUCKETS must not name the store's own bucket, which holds "
                         "every project's data."
                     )
-                self._need("An input bucket", "s3_endpoint", "s3_access_key", "s3_secret_key")
+                self._need_s3("An input bucket")
         return self
 
     def _refuse_exposed(self) -> None:
         if not self.authenticates:
-            raise _bad(
+            raise bad_setting(
                 "Without authentication the server listens on loopback only; set "
                 "ORTHOCAST_ADMIN_KEY or ORTHOCAST_OIDC_ISSUER."
             )
         if not (self.tls_cert or self.trusted_network):
-            raise _bad(
+            raise bad_setting(
                 "Beyond loopback, credentials need TLS; set ORTHOCAST_TLS_CERT and "
                 "ORTHOCAST_TLS_KEY, or ORTHOCAST_TRUSTED_NETWORK=true if the network protects them."
             )
 
-    def _need(self, feature: str, *names: str) -> None:
-        if absent := [_variable(name) for name in names if not getattr(self, name)]:
-            raise _bad(f"{feature} also needs {' and '.join(absent)}.")
-
 
 def read_settings() -> Settings:
+    return read(Settings)
+
+
+def read(schema: type[Schema]) -> Schema:
     """From the environment. An error names the variable, and never quotes its value."""
     for name, text in os.environ.items():  # the library reads its limits only when it needs them
         if name.startswith("ORTHOCAST_MAX_") and not text.isdecimal():
-            raise _bad(f"{name} must be a whole number.")
+            raise bad_setting(f"{name} must be a whole number.")
     try:
-        return Settings()
+        return schema()
     except ValidationError as error:
         first = error.errors()[0]
-        raise _bad(f"{_variable(str(first['loc'][0]))}: {first['msg']}.") from None
+        raise bad_setting(f"{variable(str(first['loc'][0]))}: {first['msg']}.") from None
     except SettingsError:
-        raise _bad(
+        raise bad_setting(
             "ORTHOCAST_INPUT_BUCKETS, ORTHOCAST_PEERS and ORTHOCAST_OIDC_ROLES must be JSON "
             "objects."
         ) from None
-
-
-def _variable(name: str) -> str:
-    return f"ORTHOCAST_{name.upper()}"
-
-
-def _bad(message: str) -> InputError:
-    return InputError("BAD_SETTING", message)

@@ -17,6 +17,3 @@ Server = Annotated[
 
 def client_of(server: str) -> "Client":
     return orthocast.Client(server)
-
-
-verbs = client_of

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from orthocast.cli.backend import verbs
+from orthocast.cli.backend import client_of
 from orthocast.cli.console import Output, print_notes
 from orthocast.cli.resources import Address, list_collection
 
@@ -25,7 +25,7 @@ def create(
 ) -> None:
     """Print a new key for the project ORTHOCAST_PROJECT. It cannot be shown again."""
     lifetime = timedelta(days) if days else None
-    key = verbs(server).create_key(role, description=description, lifetime=lifetime)
+    key = client_of(server).create_key(role, description=description, lifetime=lifetime)
     typer.echo(key["secret"])
     expiry = f" It expires at {key['expire_time']}." if "expire_time" in key else ""
     print_notes([f"Created {key['name']}.{expiry}"])
@@ -40,4 +40,4 @@ def list_keys(server: Address, output: Output = None) -> None:
 @commands.command()
 def revoke(key: Annotated[str, typer.Argument(help="Its name or id.")], server: Address) -> None:
     """Refuse a key from now on."""
-    verbs(server).revoke_key(key)
+    client_of(server).revoke_key(key)

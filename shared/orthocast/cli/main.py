@@ -18,6 +18,7 @@ from orthocast.version import VERSION
 OTHERS = {
     **dict.fromkeys(("list", "get", "delete", "upload", "alias", "cancel"), "resources"),
     "keys": "keys",
+    "projects": "projects",
 }
 GROUPS = {
     "compendium": "Build, grow and inspect a compendium.",

@@ -1,7 +1,7 @@
 """Orthocast's verbs, run on a server."""
 
 import orthocast
-from orthocast.client import keys, operations, resources
+from orthocast.client import keys, operations, projects, resources
 from orthocast.client.context import OnServer
 from orthocast.client.session import Session
 
@@ -42,3 +42,6 @@ class Client(Session):
     cancel = operations.cancel
     create_key = keys.create_key
     revoke_key = keys.revoke_key
+    update_project = projects.update_project
+    collect_project = projects.collect_project
+    erase_project = projects.erase_project

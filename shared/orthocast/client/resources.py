@@ -1,8 +1,9 @@
 """Uploading, listing, describing and deleting what a project holds, and moving its aliases."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -13,14 +14,19 @@ from google.protobuf.message import Message
 from orthocast.artifacts.archive import kind_name
 from orthocast.client.experiments import upload_dataset
 from orthocast.client.session import Session, collection_in
-from orthocast.errors import CorruptError
+from orthocast.errors import CorruptError, InputError
 from orthocast.files import PathLike
 from orthocast.options import several
 from orthocast.usecases.effects import ExperimentOptions
 from orthocast.usecases.models import MODEL
-from orthocast.v1 import aliases_pb2, artifacts_pb2, keys_pb2
+from orthocast.v1 import aliases_pb2, artifacts_pb2, keys_pb2, projects_pb2
+from orthocast.wire.times import timestamp
 
 Resource = dict[str, Any]
+
+
+class Listing(list[Resource]):
+    damaged: tuple[str, ...] = ()  # the names of those left out, whose records cannot be read
 
 
 def upload(session: Session, source: Any, **options: Unpack[ExperimentOptions]) -> str:
@@ -32,44 +38,76 @@ def upload(session: Session, source: Any, **options: Unpack[ExperimentOptions]) 
 
 
 def list_collection(
-    session: Session, collection: str, *, labels: Mapping[str, str] | None = None
-) -> list[Resource]:
-    """The project's "aliases", "keys" or "operations", or a collection of its artifacts.
+    session: Session,
+    collection: str,
+    *,
+    labels: Mapping[str, str] | None = None,
+    created_after: datetime | None = None,
+    created_before: datetime | None = None,
+) -> Listing:
+    """The server's "projects"; or this one's "aliases", "keys", "operations" or artifacts.
 
-    With `labels`, only the artifacts that were created with all of them.
+    Artifacts can be narrowed to those created with all of `labels`, and between two times, which
+    are in UTC unless they have a zone.
     """
     others = {
         "aliases": aliases_pb2.ListAliasesRequest(parent=session.parent),
         "keys": keys_pb2.ListKeysRequest(parent=session.parent),
         "operations": operations_pb2.ListOperationsRequest(name=session.parent),
+        "projects": projects_pb2.ListProjectsRequest(),
     }
-    if collection in others and not labels:
-        return list(_pages(session, others[collection], collection))
+    if collection in others and not (labels or created_after or created_before):
+        return _pages(session, others[collection], collection)
     request = artifacts_pb2.ListArtifactsRequest(
-        parent=session.parent, collection=collection, labels=labels
+        parent=session.parent,
+        collection=collection,
+        labels=labels,
+        created_after=timestamp(created_after),
+        created_before=timestamp(created_before),
     )
-    return list(_pages(session, request, "artifacts"))
+    return _pages(session, request, "artifacts")
 
 
 def get(session: Session, name: str) -> Resource:
-    """What the server knows of an artifact, an alias or an operation."""
+    """What the server knows of an artifact, an alias, an operation or a project."""
     request = {
+        "": projects_pb2.GetProjectRequest,
         "aliases": aliases_pb2.GetAliasRequest,
         "operations": operations_pb2.GetOperationRequest,
     }.get(collection_in(name), artifacts_pb2.GetArtifactRequest)
     return as_dict(session.call(request(name=name)))
 
 
-def delete(session: Session, name: str, *, force: bool = False) -> None:
-    """Delete an artifact, an alias or a finished operation.
+def delete(
+    session: Session,
+    name: str = "",
+    *,
+    labels: Mapping[str, str] | None = None,
+    force: bool = False,
+    shared: bool = False,
+    dry_run: bool = False,
+) -> Resource | None:
+    """Delete an artifact, an alias or a finished operation; or all that has `labels`.
 
-    `force` also deletes every artifact that was made from it.
+    With `labels`, equal content that was created under others stays for those, and `name` may be
+    a collection or left out, which gives the names of what was `deleted` and so `kept`. `force`
+    also deletes what was made from it, and `shared` what is held under several sets of labels.
     """
-    request = {
+    options: dict[str, Any] = {"labels": labels, "force": force, "shared": shared}
+    if "/" not in name:
+        request = artifacts_pb2.DeleteArtifactsRequest(
+            parent=session.parent, collection=name, validate_only=dry_run, **options
+        )
+        return as_dict(session.call(request))
+    if dry_run:
+        raise InputError("BAD_OPTION", "`dry_run` is for deleting by `labels`, without a name.")
+    others = {
         "aliases": aliases_pb2.DeleteAliasRequest(name=name),
         "operations": operations_pb2.DeleteOperationRequest(name=name),
-    }.get(collection_in(name), artifacts_pb2.DeleteArtifactRequest(name=name, force=force))
-    session.call(request)
+    }
+    artifact = artifacts_pb2.DeleteArtifactRequest(name=name, **options)
+    session.call(artifact if labels else others.get(collection_in(name), artifact))
+    return None
 
 
 def set_alias(session: Session, alias: str, model: Any, *, expected: str = "") -> Resource:
@@ -97,16 +135,22 @@ def as_dict(message: Message) -> Resource:
     if isinstance(message, artifacts_pb2.Artifact):
         resource["size_bytes"] = message.size_bytes
         resource["provenance"] = json.loads(resource.pop("provenance_json"))
+    if isinstance(message, projects_pb2.Project):  # JSON has its large numbers as text
+        resource |= {name: int(resource[name]) for name in ("size_bytes", "objects", "max_bytes")}
+        for usage in resource["usage"].values():
+            usage["size_bytes"] = int(usage["size_bytes"])
     return resource
 
 
-def _pages(session: Session, request: Any, field: str) -> Iterator[Resource]:
-    request.page_size = 1000
+def _pages(session: Session, request: Any, field: str) -> Listing:
+    request.page_size, listing = 1000, Listing()
     while True:
         page = session.call(request)
-        yield from map(as_dict, getattr(page, field))
+        listing.extend(map(as_dict, getattr(page, field)))
+        damaged = getattr(page, "damaged", ()) or getattr(page, "unreachable", ())
+        listing.damaged = tuple(sorted({*listing.damaged, *damaged}))
         if not page.next_page_token:
-            return
+            return listing
         request.page_token = page.next_page_token
 
 

@@ -133,13 +133,13 @@ class Session:
         return self.put(kind.name, Path(str(source)).read_bytes())
 
     def put(self, kind: str, content: bytes, *, labelled: bool = False) -> str:
-        """Upload a packed artifact. Unless it is to be `labelled`, one that is there is skipped."""
+        """Upload a packed artifact. Unless it is to be `labelled`, a whole copy is left be."""
         collection = collection_of(kind)
         header = header_of(kind, content)
         if not labelled:
-            with suppress(NotFoundError):
+            with suppress(NotFoundError, CorruptError):
                 name = self.full_name(collection, header.sha256)
-                return str(self.call(pb.GetArtifactRequest(name=name)).name)
+                return str(self.call(pb.GetArtifactRequest(name=name, verify=True)).name)
         fields = self.creating() if labelled else {"parent": self.parent}
         request = pb.UploadArtifactRequest(**fields, collection=collection, file=header)
         return str(self.call(request, content).name)

@@ -6,41 +6,32 @@ leaves can still be found and removed. Content that is created again gets a new 
 that belongs to an artifact is keyed by that life, so a slow deleter cannot harm the newcomer.
 """
 
-import json
 import secrets
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
-from typing import Literal
+from collections.abc import Callable, Iterator, MutableSequence, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from itertools import groupby
 
 from orthocast.artifacts.archive import content_hash
-from orthocast.errors import ConflictError, CorruptError, PreconditionError
-from orthocast.store.objects import Store
-from orthocast.store.records import NameSet, Record, Records, not_found
+from orthocast.errors import ConflictError, CorruptError
+from orthocast.store.entries import Claim, Labels, name_of, project_of
+from orthocast.store.entries import Entry as Entry
+from orthocast.store.indexes import Indexes
+from orthocast.store.objects import Store, StoreFullError
+from orthocast.store.policies import Quotas
+from orthocast.store.records import NameSet, Records, not_found
 
-Labels = dict[str, str]
+Choice = Callable[[Claim], bool]
 
-
-class Entry(Record):
-    name: str
-    life: str
-    state: Literal["staged", "published", "deleted"] = "staged"
-    size: int
-    creator: str
-    create_time: datetime
-    provenance: str  # JSON, copied from the archive
-    sources: tuple[str, ...] = ()  # the identities of the artifacts whose data it holds
-    tools: tuple[str, ...] = ()  # the names of the models and the like that made it
-    label_sets: tuple[Labels, ...] = ()  # equal content may be created under different labels
-
-    @property
-    def identity(self) -> str:
-        return f"{self.name}/{self.life}"
+# A claim's time may be this far behind, so that a crowd repeating one job writes nothing.
+RENEWAL = timedelta(hours=1)
+RECOVERED = "recovered"  # the creator of an entry that was rebuilt
 
 
 class Catalog:
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._entries = Records(store, Entry)
+        self.store, self.indexes = store, Indexes(store)
+        self._entries, self._quotas = Records(store, Entry), Quotas(store)
 
     def find(self, name: str) -> Entry | None:
         entry = self._entries.find(name)
@@ -51,30 +42,62 @@ class Catalog:
             raise not_found(name)
         return entry
 
-    def read(self, entry: Entry) -> bytes:
-        stored = self._store.get(_archive_key(entry))
-        if stored is None and not self._published(entry.identity):
-            raise not_found(entry.name)
-        if stored is None or not entry.name.endswith(f"/{content_hash(stored.content)}"):
-            raise CorruptError(
-                "CHECKSUM_MISMATCH",
-                f"The stored bytes of {entry.name} are damaged; restore it, or delete it and "
-                "create it again.",
-            )
-        return stored.content
+    def has(self, name: str, labels: Labels) -> bool:
+        """Whether the artifact can be found under `labels`."""
+        with suppress(CorruptError):
+            entry = self.find(name)
+            return entry is not None and any(claim.has(labels) for claim in entry.held)
+        return False
 
-    def list(self, folder: str, labels: Labels, after: str = "") -> Iterator[tuple[Entry, Labels]]:
-        """The artifacts created with all of `labels`, each with its latest such set of labels."""
-        entries: Iterator[Entry | None]
-        if labels:
-            index = self._labelled(folder, *next(iter(labels.items())))
-            entries = map(self._published, index.list(after and f"{folder}/{after}/~"))
+    def recorded(self, name: str) -> Entry | None:
+        """The entry in any state. If it is damaged, what the rest of the store says of it."""
+        try:
+            return self._entries.find(name)
+        except CorruptError:
+            return self.recovered(name)
+
+    def current(self, identity: str) -> Entry | None:
+        return _same(self.recorded(name_of(identity)), identity)
+
+    def dependents(self, entry: Entry) -> Iterator[Entry]:
+        return filter(None, map(self.current, self.indexes.dependents(entry.identity).list()))
+
+    def stands(self, claim: Claim) -> bool:
+        """Whether all of its sources are still there."""
+        return all(each and each.state == "published" for each in map(self.current, claim.sources))
+
+    def read(self, entry: Entry) -> bytes:
+        stored = self.store.get(entry.archive)
+        if stored and entry.name.endswith(f"/{content_hash(stored.content)}"):
+            return stored.content
+        if stored is None and not _same(self.find(entry.name), entry.identity):
+            raise not_found(entry.name)
+        raise CorruptError(
+            "CHECKSUM_MISMATCH",
+            f"The stored bytes of {entry.name} are damaged; upload or create it again, or restore "
+            "it from a backup.",
+        )
+
+    def list(
+        self,
+        folder: str,
+        labels: Labels,
+        after: str = "",
+        damaged: MutableSequence[str] | None = None,
+    ) -> Iterator[Entry]:
+        """The artifacts created with all of `labels`, each with only such claims.
+
+        The names of those whose entries cannot be read are added to `damaged`.
+        """
+        if labels:  # an index may still list an earlier life, too
+            names = map(name_of, self.indexes.labelled(folder, labels, after))
+            found = self._entries.each((name for name, _ in groupby(names)), damaged)
         else:
-            entries = (self.find(f"{folder}/{last}") for last in self._store.list(folder, after))
-        for entry in filter(None, entries):
-            matches = [held for held in ({}, *entry.label_sets) if labels.items() <= held.items()]
-            if matches:
-                yield entry, matches[-1]
+            found = self._entries.list(folder, after, damaged)
+        for _, entry in found:
+            claims = [claim for claim in entry.held if claim.has(labels)]
+            if claims and entry.state == "published":
+                yield entry.held_by(claims)
 
     def stage(
         self,
@@ -88,126 +111,167 @@ class Catalog:
         tools: Sequence[str] = (),
     ) -> Entry:
         """Store `content` in `folder`, such as projects/p/models. Only `publish` shows it."""
+        name, now = f"{folder}/{content_hash(content)}", datetime.now(UTC)
+        parents = sorted({source.identity for source in sources if source.name != name})
+        claim = Claim(labels=labels, sources=tuple(parents), time=now)
+        if not self.stands(claim):  # or long work would leave bytes in a project that is erased
+            raise _deleted_meanwhile()
+        if self.recorded(name) is None:
+            self._quotas.spend(project_of(name), len(content))
         new = Entry(
-            name=f"{folder}/{content_hash(content)}",
+            name=name,
             life=secrets.token_hex(8),
             size=len(content),
             creator=creator,
-            create_time=datetime.now(UTC),
+            create_time=now,
             provenance=provenance,
             tools=tuple(tools),
         )
-        parents = {source.identity for source in sources if source.name != new.name}
-
-        def merge(old: Entry | None) -> Entry:
-            entry = old or new
-            if entry.state == "deleted":
-                return entry
-            others = tuple(held for held in entry.label_sets if held != labels)
-            # What is published stands as it is: it must not be deleted with a later maker's input.
-            gained = parents if entry.state == "staged" else ()
-            return entry.changed(
-                sources=tuple(sorted({*entry.sources, *gained})),
-                label_sets=(*others, labels) if labels else others,
-            )
-
-        while (entry := self._entries.update(new.name, merge)).state == "deleted":
-            self._destroy(entry)
-        for index in self._indexes(entry.name, parents.intersection(entry.sources), [labels]):
-            index.add(entry.identity)
-        if entry.state == "staged":
-            self._store.put(_archive_key(entry), content)
-        return entry
+        return self._admit(new.held_by([claim]), content)
 
     def publish(self, staged: Entry) -> Entry:
         # A deleter marks a source and then lists its dependents. We joined that list and now read
         # the mark, so at least one of us sees the other.
-        if all(map(self._published, staged.sources)):
-            entry = self._advance(staged, "published")
-            if entry.state == "published":
+        ours = staged.held[-1]
+        if self.stands(ours):
+            entry = self._change(staged, lambda now: now.changed(state="published"))
+            if entry.state == "published" and any(map(ours.repeats, entry.held)):
                 return entry
-        self._destroy(staged)
-        raise ConflictError("DELETED_MEANWHILE", "The result or its input was deleted meanwhile.")
+        self.release(staged, ours.repeats)
+        raise _deleted_meanwhile()
 
-    def derived(self, entry: Entry) -> set[str]:
-        """The names of the published artifacts made from `entry`, directly or not."""
-        children = filter(None, map(self._published, self._dependents(entry.identity).list()))
-        return {name for child in children for name in (child.name, *self.derived(child))}
+    def restore(self, copy: Entry, content: bytes) -> None:
+        """Add an artifact of another store, after its sources. Whatever is here already stays."""
 
-    def delete(self, name: str, *, force: bool = False, keep: Collection[str] = ()) -> set[str]:
-        """Remove the artifact's bytes and, with `force`, those of everything made from it.
+        def here(identity: str) -> str:
+            return found.identity if (found := self.recorded(name_of(identity))) else identity
 
-        Returns their names. Refuses to remove anything in `keep`, the targets of aliases.
-        """
-        entry = self._entries.get(name)
-        derived = self.derived(entry) if entry.state == "published" else set()
-        if kept := {name, *derived}.intersection(keep):
-            raise PreconditionError(
-                "HAS_ALIAS", f"An alias points to {min(kept)}; move or delete the alias first."
-            )
-        if derived and not force:
-            raise PreconditionError(
-                "HAS_DEPENDENTS",
-                f"Other artifacts were made from it ({len(derived)}, such as {min(derived)}); "
-                "use force to delete them too.",
-            )
-        self._destroy(entry)
-        return {name, *derived}
+        claims = [claim.changed(sources=tuple(map(here, claim.sources))) for claim in copy.held]
+        staged = self._admit(copy.held_by(claims).changed(state="staged"), content)
+        if copy.state == "published":
+            self._change(staged, lambda now: now.changed(state="published"))
+
+    def withdraw(self, entry: Entry, labels: Labels) -> None:
+        """Take back what was made under exactly `labels`, unless something was made from it."""
+        if not any(self.dependents(entry)):
+            self.release(entry, lambda claim: claim.labels == labels)
+
+    def expire(self, entry: Entry, before: datetime) -> bool:
+        """Delete the artifact if it is still in that state, and nobody has made it since."""
+
+        def change(now: Entry) -> Entry:
+            is_old = now.state == entry.state and all(claim.time < before for claim in now.held)
+            return now.changed(state="deleted", expired=True) if is_old else now
+
+        return self._settle(entry, change)
+
+    def release(self, entry: Entry, chosen: Choice) -> bool:
+        """Drop the chosen claims. If that was the last, delete the artifact, and say so."""
+
+        def change(now: Entry) -> Entry:
+            kept = self.kept(now.held, chosen)
+            return now.held_by(kept) if kept else now.changed(state="deleted")
+
+        if self._settle(entry, change):
+            return True
+        # Whoever makes the same claim again writes it before its indexes, so we read it last.
+        touched = self.indexes.listing(entry.identity, filter(chosen, entry.held))
+        for index in touched.keys() - self._listing(entry).keys():
+            index.discard(entry.identity)
+        needed = self._listing(entry).items()
+        self.indexes.add(entry.identity, {each: claim for each, claim in needed if each in touched})
+        return False
+
+    def kept(self, claims: Sequence[Claim], chosen: Choice) -> Sequence[Claim]:
+        """The others, unless all of them are only what killed writers left."""
+        others = [claim for claim in claims if not chosen(claim)]
+        return others if len(others) == len(claims) or any(map(self.stands, others)) else ()
+
+    def recovered(self, name: str) -> Entry:
+        """The entry that the archive and the indexes of `name` imply."""
+        digest = name.rpartition("/")[2]
+        archive = next(self.store.list(f"{project_of(name)}/archives", after=digest), "")
+        is_there = archive.startswith(f"{digest}.")
+        entry = Entry(
+            name=name,
+            life=archive.split(".")[1] if is_there else secrets.token_hex(8),
+            state="published" if is_there else "staged",
+            size=0,
+            creator=RECOVERED,
+            create_time=datetime.now(UTC),
+            provenance="{}",
+        )
+        claims = self.indexes.claims(entry.identity)
+        return entry.held_by(claims).changed(create_time=claims[0].time) if claims else entry
+
+    def _admit(self, new: Entry, content: bytes) -> Entry:
+        """Add the claims of `new` to its content's entry, and mend whatever is damaged."""
+        while (
+            entry := self._entries.update(new.name, lambda old: _merged(old, new), self.recovered)
+        ).state == "deleted":
+            self._destroy(entry)
+        ours = (claim for claim in entry.held if any(map(claim.repeats, new.claims)))
+        self.indexes.add(entry.identity, self.indexes.listing(entry.identity, ours))
+        stored = self.store.get(entry.archive)
+        if stored is None or stored.content != content:
+            self.store.put(entry.archive, content)
+        return entry
+
+    def _settle(self, entry: Entry, change: Callable[[Entry], Entry]) -> bool:
+        """Change this life, and if that ends it, remove it and say so."""
+        try:
+            entry = self._change(entry, change)
+        except StoreFullError:  # removing needs no room, and is the way to get some
+            if (entry := change(self.current(entry.identity) or entry)).state != "deleted":
+                raise
+        if entry.state == "deleted":
+            self._destroy(entry)
+        return entry.state == "deleted"
 
     def _destroy(self, entry: Entry) -> None:
         """Remove all that belongs to one life. Anyone may repeat or finish this."""
-        entry = self._advance(entry, "deleted")
-        self._store.remove(_archive_key(entry))
-        for child in filter(None, map(self._current, self._dependents(entry.identity).list())):
-            self._destroy(child)
-        for index in self._indexes(entry.name, entry.sources, entry.label_sets):
+        self.store.remove(entry.archive)
+        for child in () if entry.expired else self.dependents(entry):
+            self.release(child, lambda claim: entry.identity in claim.sources)
+        for index in self.indexes.listing(entry.identity, entry.held):
             index.discard(entry.identity)
-        self._entries.update(entry.name, lambda now: None if _same(now, entry.identity) else now)
+        self._entries.update(
+            entry.name, lambda now: None if _same(now, entry.identity) else now, lambda _: None
+        )
 
-    def _advance(self, entry: Entry, state: str) -> Entry:
-        """Move this life to `state`, unless it is over, and return it as it then is."""
+    def _change(self, entry: Entry, change: Callable[[Entry], Entry]) -> Entry:
+        """Change this life, unless it is over, and return it as it then is."""
 
-        def change(now: Entry | None) -> Entry | None:
+        def if_alive(now: Entry | None) -> Entry | None:
             same = _same(now, entry.identity)
-            return same.changed(state=state) if same and same.state != "deleted" else now
+            return change(same) if same and same.state != "deleted" else now
 
-        changed = self._entries.update(entry.name, change)
+        changed = self._entries.update(entry.name, if_alive, lambda _: entry)
         return _same(changed, entry.identity) or entry.changed(state="deleted")
 
-    def _current(self, identity: str) -> Entry | None:
-        return _same(self._entries.find(name_of(identity)), identity)
-
-    def _published(self, identity: str) -> Entry | None:
-        return _same(self.find(name_of(identity)), identity)
-
-    def _indexes(
-        self, name: str, sources: Iterable[str], label_sets: Iterable[Labels]
-    ) -> Iterator[NameSet]:
-        """The sets that list an artifact with these sources and labels."""
-        yield from map(self._dependents, sources)
-        for labels in label_sets:
-            yield from (self._labelled(name.rpartition("/")[0], *pair) for pair in labels.items())
-
-    def _dependents(self, identity: str) -> NameSet:
-        life = identity.rpartition("/")[2]
-        return NameSet(self._store, f"{_project(identity)}/dependents/{life}")
-
-    def _labelled(self, folder: str, key: str, value: str) -> NameSet:
-        label = content_hash(json.dumps([folder, key, value]).encode())
-        return NameSet(self._store, f"{_project(folder)}/labels/{label}")
+    def _listing(self, entry: Entry) -> dict[NameSet, Claim]:
+        now = self.current(entry.identity)
+        return self.indexes.listing(entry.identity, now.held if now else ())
 
 
-def name_of(identity: str) -> str:
-    return identity.rpartition("/")[0]
+def _merged(old: Entry | None, new: Entry) -> Entry:
+    """`old` with the claims of `new`, which come last."""
+    if old is None or old.state == "deleted":
+        return old or new
+    claims = list(old.held)
+    if old.creator == RECOVERED:
+        old, claims = new.changed(life=old.life, state=old.state), list(old.claims)
+    lag = RENEWAL if old.state == "published" else timedelta(0)
+    for claim in new.claims:
+        repeated = [held for held in claims if held.repeats(claim)]
+        recent = (held for held in repeated if held.time >= claim.time - lag)
+        claims = [*(held for held in claims if held not in repeated), next(recent, claim)]
+    return old.held_by(claims)
 
 
 def _same(entry: Entry | None, identity: str) -> Entry | None:
     return entry if entry and entry.identity == identity else None
 
 
-def _project(name: str) -> str:
-    return "/".join(name.split("/")[:2])
-
-
-def _archive_key(entry: Entry) -> str:
-    return f"{_project(entry.name)}/archives/{entry.name.rpartition('/')[2]}.{entry.life}.zip"
+def _deleted_meanwhile() -> ConflictError:
+    return ConflictError("DELETED_MEANWHILE", "The result or its input was deleted meanwhile.")

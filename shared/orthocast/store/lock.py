@@ -3,9 +3,9 @@
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 
-from orthocast.store.objects import Store
+from orthocast.store.objects import Store, StoreFullError
 from orthocast.store.records import Record, Records
 
 
@@ -15,16 +15,20 @@ class _Lock(Record):
 
 
 @contextmanager
-def locked(store: Store, name: str, seconds: float) -> Iterator[None]:
-    """Wait for the lock and hold it. That of a killed holder runs out after `seconds`."""
-    locks, me = Records(store, _Lock), secrets.token_hex(8)
+def locked(store: Store, name: str, seconds: float, *, unless_full: bool = False) -> Iterator[None]:
+    """Wait for the lock and hold it. That of a killed holder runs out after `seconds`.
+
+    With `unless_full`, go on without it if the store is full, since nobody else can take it then.
+    """
+    locks, me = Records(store, _Lock, disposable=True), secrets.token_hex(8)
 
     def take(lock: _Lock | None) -> _Lock:
         now = time.time()
         return lock if lock and lock.until > now else _Lock(holder=me, until=now + seconds)
 
-    while locks.update(name, take).holder != me:
-        time.sleep(0.02)
+    with suppress(StoreFullError) if unless_full else nullcontext():
+        while locks.update(name, take).holder != me:
+            time.sleep(0.02)
     try:
         yield
     finally:

@@ -1,22 +1,44 @@
 """A store in a bucket of MinIO or any other S3 server."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from functools import cache
 from pathlib import Path
 
 import urllib3
 from minio import Minio
+from minio.commonconfig import Tags
+from minio.credentials.providers import StaticProvider
 from minio.error import MinioException, S3Error
 
-from orthocast.errors import PreconditionError, UnavailableError
-from orthocast.store.objects import Stored
+from orthocast.errors import OrthocastError, PreconditionError, UnavailableError
+from orthocast.store.identity import Identity, Renewed
+from orthocast.store.objects import Listed, Stored, store_full
 
 PART_BYTES = 5 * 2**30  # S3's largest; a killed multipart upload would leave unlisted bytes behind
-WRONG_CREDENTIALS = {"AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch"}
+MARK = "orthocast"
+_FULL = {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded"}
+# The answers that no retry will change, under what the operator should check.
+_REFUSALS = {
+    "ORTHOCAST_S3_ACCESS_KEY and ORTHOCAST_S3_SECRET_KEY, or ORTHOCAST_S3_IDENTITY, and their "
+    "rights to the bucket": {"AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch"},
+    "ORTHOCAST_S3_REGION": {
+        "AuthorizationHeaderMalformed",
+        "AuthorizationQueryParametersError",
+        "AuthorizationParametersError",
+        "IllegalLocationConstraintException",
+        "InvalidRegion",
+        "PermanentRedirect",
+    },
+    "the bucket's name in ORTHOCAST_STORE": {"InvalidBucketName", "BucketAlreadyExists"},
+    "this machine's clock": {"RequestTimeTooSkewed"},
+}
+_ABSENT = "NoSuchKey", "NoSuchBucket"
 
 
 @dataclass(frozen=True)
@@ -38,23 +60,43 @@ class S3Store:
     secret_key: str = field(repr=False)
     region: str = "us-east-1"
     authority: Path | None = None
+    identity: Identity | None = None  # in place of the keys
 
     @property
     def _client(self) -> Minio:
         return _connect(self)[0]
 
+    def exists(self) -> bool:
+        with _reporting(unless=["NoSuchBucket"]):  # a HEAD would not say why it is refused
+            next(self._client.list_objects(self.bucket), None)
+            return True
+        return False
+
     def create(self) -> None:
-        with _reporting(unless=["BucketAlreadyOwnedByYou"]):
-            if not self._client.bucket_exists(self.bucket):
+        if not self.exists():
+            with _reporting(unless=["BucketAlreadyOwnedByYou"]):
                 self._client.make_bucket(self.bucket)
+
+    def mark(self) -> None:
+        with suppress(OrthocastError), _reporting():  # the key may have no right to tags
+            tags = self._client.get_bucket_tags(self.bucket) or Tags.new_bucket_tags()
+            if MARK not in tags:
+                tags[MARK] = "store"
+                self._client.set_bucket_tags(self.bucket, tags)
+
+    def is_marked(self) -> bool:
+        with _reporting(unless=["NoSuchBucket", "AccessDenied", "NotImplemented"]):
+            return MARK in (self._client.get_bucket_tags(self.bucket) or ())
+        return False
 
     def get(self, key: str) -> Stored | None:
         with _reporting(unless=["NoSuchKey"]), self._opened(key) as response:
-            return Stored(response.read(), response.headers["ETag"])
+            second = parsedate_to_datetime(response.headers["Last-Modified"])
+            return Stored(response.read(), response.headers["ETag"], second + timedelta(seconds=1))
         return None
 
     def describe(self, key: str) -> Revision | None:
-        with _reporting(unless=["NoSuchKey", "NoSuchBucket"]):
+        with _reporting(unless=_ABSENT):
             found = self._client.stat_object(self.bucket, key)
             return Revision(key, found.size or 0, found.etag or "")
         return None
@@ -86,16 +128,30 @@ class S3Store:
         url = self._client.presigned_put_object(self.bucket, key, timedelta(minutes=15))
         condition = {"If-Match": expected.etag} if expected else {"If-None-Match": "*"}
         with _reporting():
-            status = _connect(self)[1].request("PUT", url, body=content, headers=condition).status
-        if status not in (200, 409, 412, 501):  # 501: the condition is not implemented
-            raise _unavailable(f"HTTP {status}")
-        return status == 200
+            response = _connect(self)[1].request("PUT", url, body=content, headers=condition)
+        found = re.search(rb"<Code>(\w+)</Code>", response.data)
+        code = found[1].decode() if found else f"HTTP {response.status}"
+        # 501: the condition is not implemented.
+        if response.status not in (200, 409, 412, 501) and code != "NoSuchKey":
+            raise _failure(code)
+        return response.status == 200
 
     def remove(self, key: str) -> None:
         with _reporting():  # in a versioned bucket, a plain delete would only hide the bytes
             for copy in list(self._client.list_objects(self.bucket, key, include_version=True)):
                 if copy.object_name == key:
                     self._client.remove_object(self.bucket, key, copy.version_id)
+
+    def clear(self, folder: str) -> int:
+        with _reporting():
+            copies = list(
+                self._client.list_objects(
+                    self.bucket, f"{folder}/", recursive=True, include_version=True
+                )
+            )
+            for copy in reversed(copies):  # oldest first, so that none shows again meanwhile
+                self._client.remove_object(self.bucket, str(copy.object_name), copy.version_id)
+        return len(copies)
 
     def list(self, folder: str, after: str = "") -> Iterator[str]:
         prefix = f"{folder}/"
@@ -104,6 +160,18 @@ class S3Store:
             for found in self._client.list_objects(self.bucket, prefix, start_after=start):
                 if found.size and found.object_name:
                     yield found.object_name.removeprefix(prefix)
+
+    def folders(self, folder: str) -> Iterator[str]:
+        with _reporting():
+            for found in self._client.list_objects(self.bucket, f"{folder}/"):
+                if found.is_dir:
+                    yield str(found.object_name).split("/")[-2]
+
+    def walk(self, folder: str) -> Iterator[Listed]:
+        with _reporting():
+            for found in self._client.list_objects(self.bucket, f"{folder}/", recursive=True):
+                time = found.last_modified or datetime.now(UTC)
+                yield Listed(str(found.object_name), found.size or 0, time)
 
 
 @cache
@@ -118,8 +186,9 @@ def _connect(store: S3Store) -> tuple[Minio, urllib3.PoolManager]:
     )
     client = Minio(
         url.netloc or "",
-        store.access_key,
-        store.secret_key,
+        credentials=Renewed(store.identity, http)
+        if store.identity
+        else StaticProvider(store.access_key, store.secret_key),
         secure=url.scheme != "http",
         region=store.region,
         http_client=http,
@@ -133,17 +202,20 @@ def _reporting(unless: Sequence[str] = ()) -> Iterator[None]:
     try:
         yield
     except S3Error as error:
-        if error.code in WRONG_CREDENTIALS:
-            raise PreconditionError(
-                "STORE_REFUSED",
-                f"The store answered {error.code}; check ORTHOCAST_S3_ACCESS_KEY, "
-                "ORTHOCAST_S3_SECRET_KEY and their rights to the bucket.",
-            ) from error
         if error.code not in unless:
-            raise _unavailable(str(error.code)) from error
+            raise _failure(str(error.code)) from error
     except (MinioException, urllib3.exceptions.HTTPError) as error:
-        raise _unavailable(type(error).__name__) from error
+        cause = type(getattr(error, "reason", None) or error).__name__
+        settings = "ORTHOCAST_S3_ENDPOINT" + " and ORTHOCAST_S3_CA" * (cause == "SSLError")
+        raise UnavailableError(
+            "STORE_UNAVAILABLE", f"The store failed ({cause}); try again, or check {settings}."
+        ) from error
 
 
-def _unavailable(cause: str) -> UnavailableError:
-    return UnavailableError("STORE_UNAVAILABLE", f"The store failed ({cause}); try again.")
+def _failure(code: str) -> OrthocastError:
+    if code in _FULL:
+        return store_full(code)
+    for advice, codes in _REFUSALS.items():
+        if code in codes:
+            return PreconditionError("STORE_REFUSED", f"The store answered {code}; check {advice}.")
+    return UnavailableError("STORE_UNAVAILABLE", f"The store failed ({code}); try again.")

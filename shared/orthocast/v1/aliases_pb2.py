@@ -27,7 +27,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from orthocast.v1 import access_pb2 as orthocast_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/aliases.proto\x12\x0corthocast.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19orthocast/v1/access.proto\"f\n\x05\x41lias\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0f\n\x07updater\x18\x03 \x01(\t\x12/\n\x0bupdate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"F\n\x0fSetAliasRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x16\n\x0e\x65xpected_model\x18\x03 \x01(\t\"\x1f\n\x0fGetAliasRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"K\n\x12ListAliasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"T\n\x13ListAliasesResponse\x12$\n\x07\x61liases\x18\x01 \x03(\x0b\x32\x13.orthocast.v1.Alias\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\"\n\x12\x44\x65leteAliasRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xc3\x02\n\x0c\x41liasService\x12\x44\n\x08SetAlias\x12\x1d.orthocast.v1.SetAliasRequest\x1a\x13.orthocast.v1.Alias\"\x04\xc8\xf3\x18\x03\x12\x44\n\x08GetAlias\x12\x1d.orthocast.v1.GetAliasRequest\x1a\x13.orthocast.v1.Alias\"\x04\xc8\xf3\x18\x01\x12X\n\x0bListAliases\x12 .orthocast.v1.ListAliasesRequest\x1a!.orthocast.v1.ListAliasesResponse\"\x04\xc8\xf3\x18\x01\x12M\n\x0b\x44\x65leteAlias\x12 .orthocast.v1.DeleteAliasRequest\x1a\x16.google.protobuf.Empty\"\x04\xc8\xf3\x18\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/aliases.proto\x12\x0corthocast.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19orthocast/v1/access.proto\"f\n\x05\x41lias\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x0f\n\x07updater\x18\x03 \x01(\t\x12/\n\x0bupdate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"F\n\x0fSetAliasRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05model\x18\x02 \x01(\t\x12\x16\n\x0e\x65xpected_model\x18\x03 \x01(\t\"\x1f\n\x0fGetAliasRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"K\n\x12ListAliasesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"e\n\x13ListAliasesResponse\x12$\n\x07\x61liases\x18\x01 \x03(\x0b\x32\x13.orthocast.v1.Alias\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x0f\n\x07\x64\x61maged\x18\x03 \x03(\t\"\"\n\x12\x44\x65leteAliasRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xc3\x02\n\x0c\x41liasService\x12\x44\n\x08SetAlias\x12\x1d.orthocast.v1.SetAliasRequest\x1a\x13.orthocast.v1.Alias\"\x04\xc8\xf3\x18\x03\x12\x44\n\x08GetAlias\x12\x1d.orthocast.v1.GetAliasRequest\x1a\x13.orthocast.v1.Alias\"\x04\xc8\xf3\x18\x01\x12X\n\x0bListAliases\x12 .orthocast.v1.ListAliasesRequest\x1a!.orthocast.v1.ListAliasesResponse\"\x04\xc8\xf3\x18\x01\x12M\n\x0b\x44\x65leteAlias\x12 .orthocast.v1.DeleteAliasRequest\x1a\x16.google.protobuf.Empty\"\x04\xc8\xf3\x18\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -51,9 +51,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTALIASESREQUEST']._serialized_start=342
   _globals['_LISTALIASESREQUEST']._serialized_end=417
   _globals['_LISTALIASESRESPONSE']._serialized_start=419
-  _globals['_LISTALIASESRESPONSE']._serialized_end=503
-  _globals['_DELETEALIASREQUEST']._serialized_start=505
-  _globals['_DELETEALIASREQUEST']._serialized_end=539
-  _globals['_ALIASSERVICE']._serialized_start=542
-  _globals['_ALIASSERVICE']._serialized_end=865
+  _globals['_LISTALIASESRESPONSE']._serialized_end=520
+  _globals['_DELETEALIASREQUEST']._serialized_start=522
+  _globals['_DELETEALIASREQUEST']._serialized_end=556
+  _globals['_ALIASSERVICE']._serialized_start=559
+  _globals['_ALIASSERVICE']._serialized_end=882
 # @@protoc_insertion_point(module_scope)

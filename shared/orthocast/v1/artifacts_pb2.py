@@ -28,7 +28,7 @@ from orthocast.v1 import access_pb2 as orthocast_dot_v1_dot_access__pb2
 from orthocast.v1 import table_pb2 as orthocast_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1corthocast/v1/artifacts.proto\x12\x0corthocast.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19orthocast/v1/access.proto\x1a\x18orthocast/v1/table.proto\"\x8a\x02\n\x08\x41rtifact\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x32\n\x06labels\x18\x02 \x03(\x0b\x32\".orthocast.v1.Artifact.LabelsEntry\x12\x12\n\nsize_bytes\x18\x03 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63reator\x18\x05 \x01(\t\x12\x0f\n\x07sources\x18\x06 \x03(\t\x12\x17\n\x0fprovenance_json\x18\x07 \x01(\t\x12\r\n\x05tools\x18\x08 \x03(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"O\n\nFileHeader\x12\x10\n\x08\x66ilename\x18\x01 \x01(\t\x12\x12\n\nsize_bytes\x18\x02 \x01(\x03\x12\x0e\n\x06sha256\x18\x03 \x01(\t\x12\x0b\n\x03uri\x18\x04 \x01(\t\"\xaf\x01\n\x11OperationMetadata\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0f\n\x07\x63reator\x18\x02 \x01(\t\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05stage\x18\x04 \x01(\t\x12\x12\n\ndone_steps\x18\x05 \x01(\x05\x12\x13\n\x0btotal_steps\x18\x06 \x01(\x05\x12\x10\n\x08\x61ttempts\x18\x07 \x01(\x05\"\"\n\x12GetArtifactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\xd0\x01\n\x14ListArtifactsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\ncollection\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.ListArtifactsRequest.LabelsEntry\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"[\n\x15ListArtifactsResponse\x12)\n\tartifacts\x18\x01 \x03(\x0b\x32\x16.orthocast.v1.Artifact\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"4\n\x15\x44\x65leteArtifactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"2\n\x13ReadArtifactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05table\x18\x02 \x01(\t\"\'\n\x17\x44ownloadArtifactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\")\n\x18\x44ownloadArtifactResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\xf6\x01\n\x15UploadArtifactRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12?\n\x06labels\x18\x03 \x03(\x0b\x32/.orthocast.v1.UploadArtifactRequest.LabelsEntry\x12\x12\n\ncollection\x18\x04 \x01(\t\x12&\n\x04\x66ile\x18\x05 \x01(\x0b\x32\x18.orthocast.v1.FileHeader\x12\r\n\x05\x63hunk\x18\x06 \x01(\x0c\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xa7\x04\n\x0f\x41rtifactService\x12M\n\x0bGetArtifact\x12 .orthocast.v1.GetArtifactRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x01\x12^\n\rListArtifacts\x12\".orthocast.v1.ListArtifactsRequest\x1a#.orthocast.v1.ListArtifactsResponse\"\x04\xc8\xf3\x18\x01\x12S\n\x0e\x44\x65leteArtifact\x12#.orthocast.v1.DeleteArtifactRequest\x1a\x16.google.protobuf.Empty\"\x04\xc8\xf3\x18\x02\x12N\n\x0cReadArtifact\x12!.orthocast.v1.ReadArtifactRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x12i\n\x10\x44ownloadArtifact\x12%.orthocast.v1.DownloadArtifactRequest\x1a&.orthocast.v1.DownloadArtifactResponse\"\x04\xc8\xf3\x18\x01\x30\x01\x12U\n\x0eUploadArtifact\x12#.orthocast.v1.UploadArtifactRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x02(\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1corthocast/v1/artifacts.proto\x12\x0corthocast.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19orthocast/v1/access.proto\x1a\x18orthocast/v1/table.proto\"\x8a\x02\n\x08\x41rtifact\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x32\n\x06labels\x18\x02 \x03(\x0b\x32\".orthocast.v1.Artifact.LabelsEntry\x12\x12\n\nsize_bytes\x18\x03 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07\x63reator\x18\x05 \x01(\t\x12\x0f\n\x07sources\x18\x06 \x03(\t\x12\x17\n\x0fprovenance_json\x18\x07 \x01(\t\x12\r\n\x05tools\x18\x08 \x03(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"O\n\nFileHeader\x12\x10\n\x08\x66ilename\x18\x01 \x01(\t\x12\x12\n\nsize_bytes\x18\x02 \x01(\x03\x12\x0e\n\x06sha256\x18\x03 \x01(\t\x12\x0b\n\x03uri\x18\x04 \x01(\t\"\xaf\x01\n\x11OperationMetadata\x12\x0e\n\x06method\x18\x01 \x01(\t\x12\x0f\n\x07\x63reator\x18\x02 \x01(\t\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\r\n\x05stage\x18\x04 \x01(\t\x12\x12\n\ndone_steps\x18\x05 \x01(\x05\x12\x13\n\x0btotal_steps\x18\x06 \x01(\x05\x12\x10\n\x08\x61ttempts\x18\x07 \x01(\x05\"2\n\x12GetArtifactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06verify\x18\x02 \x01(\x08\"\xb7\x02\n\x14ListArtifactsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\ncollection\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.ListArtifactsRequest.LabelsEntry\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\x31\n\rcreated_after\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x32\n\x0e\x63reated_before\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"l\n\x15ListArtifactsResponse\x12)\n\tartifacts\x18\x01 \x03(\x0b\x32\x16.orthocast.v1.Artifact\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x0f\n\x07\x64\x61maged\x18\x03 \x03(\t\"\xb4\x01\n\x15\x44\x65leteArtifactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\x12?\n\x06labels\x18\x03 \x03(\x0b\x32/.orthocast.v1.DeleteArtifactRequest.LabelsEntry\x12\x0e\n\x06shared\x18\x04 \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xe3\x01\n\x16\x44\x65leteArtifactsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12@\n\x06labels\x18\x02 \x03(\x0b\x32\x30.orthocast.v1.DeleteArtifactsRequest.LabelsEntry\x12\x12\n\ncollection\x18\x03 \x01(\t\x12\r\n\x05\x66orce\x18\x04 \x01(\x08\x12\x0e\n\x06shared\x18\x05 \x01(\x08\x12\x15\n\rvalidate_only\x18\x06 \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"8\n\x17\x44\x65leteArtifactsResponse\x12\x0f\n\x07\x64\x65leted\x18\x01 \x03(\t\x12\x0c\n\x04kept\x18\x02 \x03(\t\"2\n\x13ReadArtifactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05table\x18\x02 \x01(\t\"\'\n\x17\x44ownloadArtifactRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\")\n\x18\x44ownloadArtifactResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\xf6\x01\n\x15UploadArtifactRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12?\n\x06labels\x18\x03 \x03(\x0b\x32/.orthocast.v1.UploadArtifactRequest.LabelsEntry\x12\x12\n\ncollection\x18\x04 \x01(\t\x12&\n\x04\x66ile\x18\x05 \x01(\x0b\x32\x18.orthocast.v1.FileHeader\x12\r\n\x05\x63hunk\x18\x06 \x01(\x0c\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\x8d\x05\n\x0f\x41rtifactService\x12M\n\x0bGetArtifact\x12 .orthocast.v1.GetArtifactRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x01\x12^\n\rListArtifacts\x12\".orthocast.v1.ListArtifactsRequest\x1a#.orthocast.v1.ListArtifactsResponse\"\x04\xc8\xf3\x18\x01\x12S\n\x0e\x44\x65leteArtifact\x12#.orthocast.v1.DeleteArtifactRequest\x1a\x16.google.protobuf.Empty\"\x04\xc8\xf3\x18\x02\x12\x64\n\x0f\x44\x65leteArtifacts\x12$.orthocast.v1.DeleteArtifactsRequest\x1a%.orthocast.v1.DeleteArtifactsResponse\"\x04\xc8\xf3\x18\x02\x12N\n\x0cReadArtifact\x12!.orthocast.v1.ReadArtifactRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x12i\n\x10\x44ownloadArtifact\x12%.orthocast.v1.DownloadArtifactRequest\x1a&.orthocast.v1.DownloadArtifactResponse\"\x04\xc8\xf3\x18\x01\x30\x01\x12U\n\x0eUploadArtifact\x12#.orthocast.v1.UploadArtifactRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04(\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,6 +39,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ARTIFACT_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_LISTARTIFACTSREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_LISTARTIFACTSREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_DELETEARTIFACTREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_DELETEARTIFACTREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_DELETEARTIFACTSREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_DELETEARTIFACTSREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_UPLOADARTIFACTREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_UPLOADARTIFACTREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_ARTIFACTSERVICE'].methods_by_name['GetArtifact']._loaded_options = None
@@ -47,12 +51,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ARTIFACTSERVICE'].methods_by_name['ListArtifacts']._serialized_options = b'\310\363\030\001'
   _globals['_ARTIFACTSERVICE'].methods_by_name['DeleteArtifact']._loaded_options = None
   _globals['_ARTIFACTSERVICE'].methods_by_name['DeleteArtifact']._serialized_options = b'\310\363\030\002'
+  _globals['_ARTIFACTSERVICE'].methods_by_name['DeleteArtifacts']._loaded_options = None
+  _globals['_ARTIFACTSERVICE'].methods_by_name['DeleteArtifacts']._serialized_options = b'\310\363\030\002'
   _globals['_ARTIFACTSERVICE'].methods_by_name['ReadArtifact']._loaded_options = None
   _globals['_ARTIFACTSERVICE'].methods_by_name['ReadArtifact']._serialized_options = b'\310\363\030\001'
   _globals['_ARTIFACTSERVICE'].methods_by_name['DownloadArtifact']._loaded_options = None
   _globals['_ARTIFACTSERVICE'].methods_by_name['DownloadArtifact']._serialized_options = b'\310\363\030\001'
   _globals['_ARTIFACTSERVICE'].methods_by_name['UploadArtifact']._loaded_options = None
-  _globals['_ARTIFACTSERVICE'].methods_by_name['UploadArtifact']._serialized_options = b'\310\363\030\002'
+  _globals['_ARTIFACTSERVICE'].methods_by_name['UploadArtifact']._serialized_options = b'\310\363\030\004'
   _globals['_ARTIFACT']._serialized_start=162
   _globals['_ARTIFACT']._serialized_end=428
   _globals['_ARTIFACT_LABELSENTRY']._serialized_start=383
@@ -62,25 +68,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_OPERATIONMETADATA']._serialized_start=512
   _globals['_OPERATIONMETADATA']._serialized_end=687
   _globals['_GETARTIFACTREQUEST']._serialized_start=689
-  _globals['_GETARTIFACTREQUEST']._serialized_end=723
-  _globals['_LISTARTIFACTSREQUEST']._serialized_start=726
-  _globals['_LISTARTIFACTSREQUEST']._serialized_end=934
+  _globals['_GETARTIFACTREQUEST']._serialized_end=739
+  _globals['_LISTARTIFACTSREQUEST']._serialized_start=742
+  _globals['_LISTARTIFACTSREQUEST']._serialized_end=1053
   _globals['_LISTARTIFACTSREQUEST_LABELSENTRY']._serialized_start=383
   _globals['_LISTARTIFACTSREQUEST_LABELSENTRY']._serialized_end=428
-  _globals['_LISTARTIFACTSRESPONSE']._serialized_start=936
-  _globals['_LISTARTIFACTSRESPONSE']._serialized_end=1027
-  _globals['_DELETEARTIFACTREQUEST']._serialized_start=1029
-  _globals['_DELETEARTIFACTREQUEST']._serialized_end=1081
-  _globals['_READARTIFACTREQUEST']._serialized_start=1083
-  _globals['_READARTIFACTREQUEST']._serialized_end=1133
-  _globals['_DOWNLOADARTIFACTREQUEST']._serialized_start=1135
-  _globals['_DOWNLOADARTIFACTREQUEST']._serialized_end=1174
-  _globals['_DOWNLOADARTIFACTRESPONSE']._serialized_start=1176
-  _globals['_DOWNLOADARTIFACTRESPONSE']._serialized_end=1217
-  _globals['_UPLOADARTIFACTREQUEST']._serialized_start=1220
-  _globals['_UPLOADARTIFACTREQUEST']._serialized_end=1466
+  _globals['_LISTARTIFACTSRESPONSE']._serialized_start=1055
+  _globals['_LISTARTIFACTSRESPONSE']._serialized_end=1163
+  _globals['_DELETEARTIFACTREQUEST']._serialized_start=1166
+  _globals['_DELETEARTIFACTREQUEST']._serialized_end=1346
+  _globals['_DELETEARTIFACTREQUEST_LABELSENTRY']._serialized_start=383
+  _globals['_DELETEARTIFACTREQUEST_LABELSENTRY']._serialized_end=428
+  _globals['_DELETEARTIFACTSREQUEST']._serialized_start=1349
+  _globals['_DELETEARTIFACTSREQUEST']._serialized_end=1576
+  _globals['_DELETEARTIFACTSREQUEST_LABELSENTRY']._serialized_start=383
+  _globals['_DELETEARTIFACTSREQUEST_LABELSENTRY']._serialized_end=428
+  _globals['_DELETEARTIFACTSRESPONSE']._serialized_start=1578
+  _globals['_DELETEARTIFACTSRESPONSE']._serialized_end=1634
+  _globals['_READARTIFACTREQUEST']._serialized_start=1636
+  _globals['_READARTIFACTREQUEST']._serialized_end=1686
+  _globals['_DOWNLOADARTIFACTREQUEST']._serialized_start=1688
+  _globals['_DOWNLOADARTIFACTREQUEST']._serialized_end=1727
+  _globals['_DOWNLOADARTIFACTRESPONSE']._serialized_start=1729
+  _globals['_DOWNLOADARTIFACTRESPONSE']._serialized_end=1770
+  _globals['_UPLOADARTIFACTREQUEST']._serialized_start=1773
+  _globals['_UPLOADARTIFACTREQUEST']._serialized_end=2019
   _globals['_UPLOADARTIFACTREQUEST_LABELSENTRY']._serialized_start=383
   _globals['_UPLOADARTIFACTREQUEST_LABELSENTRY']._serialized_end=428
-  _globals['_ARTIFACTSERVICE']._serialized_start=1469
-  _globals['_ARTIFACTSERVICE']._serialized_end=2020
+  _globals['_ARTIFACTSERVICE']._serialized_start=2022
+  _globals['_ARTIFACTSERVICE']._serialized_end=2675
 # @@protoc_insertion_point(module_scope)

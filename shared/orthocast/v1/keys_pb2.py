@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from orthocast.v1 import access_pb2 as orthocast_dot_v1_dot_access__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17orthocast/v1/keys.proto\x12\x0corthocast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19orthocast/v1/access.proto\"\xde\x01\n\x03Key\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.orthocast.v1.Role\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x0f\n\x07\x63reator\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07revoked\x18\x07 \x01(\x08\x12\x0e\n\x06secret\x18\x08 \x01(\t\"\x9e\x01\n\x10\x43reateKeyRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12 \n\x04role\x18\x03 \x01(\x0e\x32\x12.orthocast.v1.Role\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"H\n\x0fListKeysRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"L\n\x10ListKeysResponse\x12\x1f\n\x04keys\x18\x01 \x03(\x0b\x32\x11.orthocast.v1.Key\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\" \n\x10RevokeKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xe9\x01\n\nKeyService\x12\x44\n\tCreateKey\x12\x1e.orthocast.v1.CreateKeyRequest\x1a\x11.orthocast.v1.Key\"\x04\xc8\xf3\x18\x03\x12O\n\x08ListKeys\x12\x1d.orthocast.v1.ListKeysRequest\x1a\x1e.orthocast.v1.ListKeysResponse\"\x04\xc8\xf3\x18\x03\x12\x44\n\tRevokeKey\x12\x1e.orthocast.v1.RevokeKeyRequest\x1a\x11.orthocast.v1.Key\"\x04\xc8\xf3\x18\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17orthocast/v1/keys.proto\x12\x0corthocast.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19orthocast/v1/access.proto\"\xde\x01\n\x03Key\x12\x0c\n\x04name\x18\x01 \x01(\t\x12 \n\x04role\x18\x02 \x01(\x0e\x32\x12.orthocast.v1.Role\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x0f\n\x07\x63reator\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07revoked\x18\x07 \x01(\x08\x12\x0e\n\x06secret\x18\x08 \x01(\t\"\x9e\x01\n\x10\x43reateKeyRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12 \n\x04role\x18\x03 \x01(\x0e\x32\x12.orthocast.v1.Role\x12\x13\n\x0b\x64\x65scription\x18\x04 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"H\n\x0fListKeysRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"]\n\x10ListKeysResponse\x12\x1f\n\x04keys\x18\x01 \x03(\x0b\x32\x11.orthocast.v1.Key\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x0f\n\x07\x64\x61maged\x18\x03 \x03(\t\" \n\x10RevokeKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xe9\x01\n\nKeyService\x12\x44\n\tCreateKey\x12\x1e.orthocast.v1.CreateKeyRequest\x1a\x11.orthocast.v1.Key\"\x04\xc8\xf3\x18\x03\x12O\n\x08ListKeys\x12\x1d.orthocast.v1.ListKeysRequest\x1a\x1e.orthocast.v1.ListKeysResponse\"\x04\xc8\xf3\x18\x03\x12\x44\n\tRevokeKey\x12\x1e.orthocast.v1.RevokeKeyRequest\x1a\x11.orthocast.v1.Key\"\x04\xc8\xf3\x18\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -46,9 +46,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTKEYSREQUEST']._serialized_start=487
   _globals['_LISTKEYSREQUEST']._serialized_end=559
   _globals['_LISTKEYSRESPONSE']._serialized_start=561
-  _globals['_LISTKEYSRESPONSE']._serialized_end=637
-  _globals['_REVOKEKEYREQUEST']._serialized_start=639
-  _globals['_REVOKEKEYREQUEST']._serialized_end=671
-  _globals['_KEYSERVICE']._serialized_start=674
-  _globals['_KEYSERVICE']._serialized_end=907
+  _globals['_LISTKEYSRESPONSE']._serialized_end=654
+  _globals['_REVOKEKEYREQUEST']._serialized_start=656
+  _globals['_REVOKEKEYREQUEST']._serialized_end=688
+  _globals['_KEYSERVICE']._serialized_start=691
+  _globals['_KEYSERVICE']._serialized_end=924
 # @@protoc_insertion_point(module_scope)

@@ -1,6 +1,6 @@
 """A catalog's entry as the API shows it."""
 
-from orthocast.store.catalog import Entry, Labels, name_of
+from orthocast.store.entries import Entry, Labels, name_of
 from orthocast.v1.artifacts_pb2 import Artifact
 from orthocast.wire.times import timestamp
 

@@ -1,0 +1,1 @@
+"""Looking after the store: backups, checks, and collecting what is no longer wanted."""
