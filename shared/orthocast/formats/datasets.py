@@ -86,15 +86,25 @@ def read_comparisons(
 
 def dataset_frame(dataset: Dataset) -> pd.DataFrame:
     """A frame that `read_dataset` reads back with its samples' annotation, kept in `attrs`."""
-    frame = dataset.values.rename_axis("gene").reset_index()
+    frame = _index_first(dataset.values, "gene")
     frame.attrs = {
-        "samples": dataset.samples.rename_axis("sample").reset_index().to_dict("list"),
+        "samples": _index_first(dataset.samples, "sample").to_dict("list"),
         "species": dataset.species,
         "title": dataset.title,
         "summary": dataset.summary,
         "notes": list(dataset.notes),
     }
     return frame
+
+
+def _index_first(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    """With its index as the column `name`. A user's own column of that name gives way."""
+    if name in table and list(table[name]) == list(table.index):
+        table = table.drop(columns=name)
+    spare = name
+    while spare in table:
+        spare += "_"
+    return table.rename(columns={name: spare}).rename_axis(name).reset_index()
 
 
 def _inputs(source: Source | Sequence[Source]) -> list[Any]:
