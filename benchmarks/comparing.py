@@ -1,41 +1,65 @@
-"""How `compare` reads real mouse models of a human disease, and mice of other diseases."""
+"""How `compare` ranks the atlas for real animals, reads them, and covers a left-out cohort."""
 
 import pandas as pd
 
 import orthocast
-from benchmarks.measure import DATA, print_header, print_row
+from benchmarks.atlas_studies import effects, left_out_pairs, studies
+from benchmarks.measure import print_header, print_row
 from orthocast.errors import InputError
-from orthocast.usecases.effects import measure_effects
 
-OTHERS = 5  # for each pair
-READINGS = "resembles", "unclear", "reverses", "no signal"
+READINGS = "resembles", "not specific", "unclear", "reverses", "no signal"
 
 
-def main() -> None:
-    studies = pd.read_csv(DATA / "studies" / "studies.tsv", sep="\t", index_col="id")
-    pairs = pd.read_csv(DATA / "studies" / "pairs.tsv", sep="\t")
-    mice = studies[studies["species"] == "mouse"]
-    effects = {
-        name: measure_effects(DATA / "studies" / studies["file"][name])
-        for name in {*mice.index, *pairs["human"]}
-    }
+def rankings() -> pd.DataFrame:
+    """Every animal against every condition of the atlas, with the animal's own labels."""
+    animals = studies().query("species != 'human'")
+    table = orthocast.compare({name: effects(name) for name in animals.index})
+    table["by_r"] = table.groupby("experiment")["r"].rank(ascending=False)
+    conditions = orthocast.atlas().set_index("disease")[["design", "tissue"]]
+    own = animals[["species", "disease", "tissue"]].add_prefix("own_")
+    return table.join(own, on="experiment").join(conditions, on="disease")
+
+
+def coverage() -> pd.DataFrame:
+    """Whether the interval from the other studies holds the r with the one that is left out."""
     rows = []
-    for seed, pair in enumerate(pairs.itertuples()):
-        others = mice[mice["disease"] != pair.disease]
-        others = others[others["tissue"] != studies["tissue"][pair.human]]
-        for mouse in pair.mouse, *others.sample(OTHERS, random_state=seed).index:
+    for disease, animal, human, atlas in left_out_pairs():
+        if atlas.conditions["studies"][0] > 1:
             try:
-                row = orthocast.compare(effects[mouse], effects[pair.human]).iloc[0]
+                row = orthocast.compare(effects(animal), disease=disease, atlas=atlas).iloc[0]
+                r = orthocast.compare(effects(animal), effects(human))["r"][0]
             except InputError as error:
                 if error.reason != "TOO_FEW_SHARED_GENES":
                     raise
                 continue
-            kind = "the same disease" if mouse == pair.mouse else "another disease and tissue"
-            rows.append({"kind": kind, "r": row["r"], "reading": row["reading"]})
-    print_header("mouse", "comparisons", "median r", *READINGS)
-    for kind, group in pd.DataFrame(rows).groupby("kind", sort=False):
+            rows.append((disease, row["r_low"] <= r <= row["r_high"], row["r_high"] - row["r_low"]))
+    return pd.DataFrame(rows, columns=["disease", "covered", "width"])
+
+
+def main() -> None:
+    table = rankings()
+    own = table[table["disease"] == table["own_disease"]]
+    mice = own[own["own_species"] == "mouse"]
+    print_header("animals", "number", "conditions", "first", "top three", "top three by r")
+    groups = {"mice, diseases": mice[mice["design"] == "disease"], "mice": mice, "all": own}
+    for label, group in groups.items():
+        hits = group["rank"] == 1, group["rank"] <= 3, group["by_r"] <= 3
+        shares = (f"{hit.groupby(group['disease']).mean().mean():.0%}" for hit in hits)
+        print_row(label, len(group), group["disease"].nunique(), *shares)
+
+    table = table[table["design"] == "disease"]
+    other = (table["disease"] != table["own_disease"]) & (table["tissue"] != table["own_tissue"])
+    print_header("animal", "comparisons", "median r", *READINGS)
+    groups = {"the same disease": own.query("design == 'disease'"), "another tissue": table[other]}
+    for label, group in groups.items():
         shares = (f"{(group['reading'] == reading).mean():.0%}" for reading in READINGS)
-        print_row(kind, len(group), f"{group['r'].median():.2f}", *shares)
+        print_row(label, len(group), f"{group['r'].median():.2f}", *shares)
+
+    pairs = coverage()
+    print_header("disease", "left-out cohort's r in the interval", "width")
+    means = pairs.groupby("disease").mean()
+    for disease, (covered, width) in [*means.iterrows(), ("mean", means.mean())]:
+        print_row(disease, f"{covered:.0%}", width)
 
 
 if __name__ == "__main__":

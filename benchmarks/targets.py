@@ -22,7 +22,7 @@ CONTROLS = {
 def signs() -> pd.DataFrame:
     rows = []
     for disease, animal, human, atlas in left_out_pairs():
-        table = target_table(effects(animal), atlas, disease, gene_table())
+        table = target_table(effects(animal), atlas, 0, gene_table())
         truth = effects(human).table.dropna(subset="entrez").groupby("symbol")["log2fc"].first()
         own = table[f"{studies()['species'][animal]}_log2fc"]
         product = (own * table["human_symbol"].map(truth)).dropna()

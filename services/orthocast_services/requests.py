@@ -73,7 +73,10 @@ def _experiments(field: Field, message: Any, slot: Any) -> Any:
     named = {
         name: _experiment(each.experiment) for name, each in by_name(slot, "experiments").items()
     }
-    return named if named or field.is_required else None
+    if named or field.is_required:
+        return named
+    # Before the option took several, the field of its own name took one.
+    return _experiments(field, message, getattr(message, field.name))
 
 
 def _experiment(message: Experiment) -> SentExperiment:

@@ -4,7 +4,9 @@ from .runner import Runner as Runner
 from .usecases.storage import load as load
 from .usecases.storage import save as save
 from .verbs.applicability import applicability as applicability
+from .verbs.atlas import atlas as atlas
 from .verbs.batch import batch as batch
+from .verbs.build_atlas import build_atlas as build_atlas
 from .verbs.build_compendium import build_compendium as build_compendium
 from .verbs.build_index import build_index as build_index
 from .verbs.cell_types import cell_types as cell_types
@@ -22,6 +24,7 @@ from .verbs.match import match as match
 from .verbs.pathways import pathways as pathways
 from .verbs.predict import predict as predict
 from .verbs.suggest_pairs import suggest_pairs as suggest_pairs
+from .verbs.targets import targets as targets
 from .verbs.train import train as train
 from .verbs.validate import validate as validate
 

@@ -51,7 +51,7 @@ def test_a_small_r_is_not_read_even_if_its_interval_excludes_zero():
     assert row["reading"] == "unclear"
 
 
-@pytest.mark.parametrize("basis", ["mouse", "specific"])
+@pytest.mark.parametrize("basis", ["animal", "mouse", "specific"])
 def test_lists_of_genes_serve_as_the_signature(mice, basis):
     lists = {"up": [*GENES[:UP], "Nonesuch"], "down": ",".join(GENES[UP : 2 * UP])}
     table = orthocast.compare(mice, **lists, basis=basis, tissue="gut").set_index("experiment")
@@ -78,8 +78,9 @@ def test_nothing_resembles_a_signature_of_noise(mice):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({}, "Give either a human experiment"),
-        ({"human": HUMAN, "up": GENES[:20]}, "Give either a human experiment"),
+        ({"disease": "nsah"}, "nearest names are nash"),
+        ({"human": HUMAN, "disease": "nash"}, "Give only one of"),
+        ({"human": HUMAN, "up": GENES[:20]}, "Give only one of"),
         ({"up": GENES[:5]}, "Only 5 listed genes"),
         ({"human": log_matrix()}, "human signature: .*mouse"),
         ({"human": HUMAN.add_prefix("x")}, "human signature: Name its samples"),
@@ -105,3 +106,45 @@ def test_a_repeated_list_of_genes_adds_to_the_signature(cli, tmp_path):
     first, second = ",".join(GENES[:20]), ",".join(GENES[20:40])
     repeated = cli("compare", mouse, "--up", first, "--up", second)
     assert (repeated.status, repeated) == (0, cli("compare", mouse, "--up", f"{first},{second}"))
+
+
+def test_every_cohort_counts_and_the_interval_holds_them_all(cli, mice, tmp_path):
+    cohorts = {"a": HUMAN, "b": log_matrix(species="human", shift=0.5, seed=8)}
+    row = orthocast.compare(mice["severe"], cohorts).iloc[0]
+    alone = [orthocast.compare(mice["severe"], one)["r"][0] for one in cohorts.values()]
+    assert row[["r: a", "r: b"]].tolist() == pytest.approx(alone, abs=1e-4)
+    assert row["r_low"] <= min(alone) + 1e-4 < max(alone) - 1e-4 <= row["r_high"]
+
+    for name, table in {**cohorts, "mouse": mice["severe"]}.items():
+        table.to_csv(tmp_path / f"{name}.csv")
+    mouse, a, b = (tmp_path / f"{name}.csv" for name in ("mouse", "a", "b"))
+    assert "r: a\tr: b" in cli("compare", mouse, "--human", a, "--human", b).out
+
+
+def test_an_obstructed_kidney_does_not_resemble_nash_as_its_models_do(data):
+    names = "nash_GSE156918_mcd", "ckd_GSE118339_uuo14d"
+    mice = {name: data / "studies" / f"mouse_{name}.tsv.gz" for name in names}
+    liver, kidney = orthocast.compare(mice, disease="MASH").to_dict("records")
+    assert (liver["experiment"], liver["disease"], liver["reading"]) == (
+        names[0],
+        "nash",
+        "resembles",
+    )
+    assert kidney["reading"] in ("not specific", "unclear")
+    assert kidney["unrelated_r"] > 2 * kidney["r"]
+    cohort = data / "studies" / "human_nash_GSE130970_nashigh.tsv.gz"
+    assert orthocast.compare(mice[names[1]], cohort)["reading"][0] == "not specific"
+
+
+def test_with_no_signature_the_atlas_is_ranked_and_reversing_turns_it_over(data):
+    colitis = data / "studies" / "mouse_ibd_barleben_dss_long.tsv.gz"
+    table, flipped = (orthocast.compare(colitis, flip=flip) for flip in (False, True))
+    assert table.loc[0, ["disease", "reading"]].tolist() == ["ibd", "resembles"]
+    assert table["score"].is_monotonic_decreasing
+    assert flipped["disease"].tolist() == table["disease"].tolist()[::-1]
+    assert flipped["reading"].iloc[-1] == "reverses"
+    assert orthocast.compare(colitis, disease="ibd")["r"][0] == pytest.approx(table["r"][0])
+
+
+def test_noise_resembles_no_disease(mice):
+    assert set(orthocast.compare(mice["noise"])["reading"]) == {"no signal"}

@@ -36,7 +36,7 @@ def test_a_request_and_its_messages_have_the_same_fields(name):
     for kind in message_types(verb.route):
         slots = [(field, slot_for(kind(), field)) for field in fields_of(verb.request)]
         assert [f.name for f, slot in slots if travels_in_the_message(f) and not slot] == []
-        used = {slot[1] for _, slot in slots if slot}
+        used = {name for field, slot in slots if slot for name in (slot[1], field.name)}
         used |= {name.replace("_table", "_file") for name in used}
         assert set(kind.DESCRIPTOR.fields_by_name) - used - CARRIERS == set()
 

@@ -14,7 +14,9 @@ class Client(Session):
     """
 
     applicability = OnServer(lambda: orthocast.applicability)
+    atlas = OnServer(lambda: orthocast.atlas)
     batch = OnServer(lambda: orthocast.batch)
+    build_atlas = OnServer(lambda: orthocast.build_atlas)
     build_compendium = OnServer(lambda: orthocast.build_compendium)
     build_index = OnServer(lambda: orthocast.build_index)
     compare = OnServer(lambda: orthocast.compare)
@@ -30,6 +32,7 @@ class Client(Session):
     pathways = OnServer(lambda: orthocast.pathways)
     predict = OnServer(lambda: orthocast.predict)
     suggest_pairs = OnServer(lambda: orthocast.suggest_pairs)
+    targets = OnServer(lambda: orthocast.targets)
     train = OnServer(lambda: orthocast.train)
     validate = OnServer(lambda: orthocast.validate)
 

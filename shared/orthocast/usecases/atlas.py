@@ -2,11 +2,8 @@
 
 from functools import cache
 
-import pandas as pd
-
 from orthocast.artifacts import BUNDLED
 from orthocast.artifacts.archive import Kind
-from orthocast.files import PathLike
 from orthocast.notes import WarningNote
 from orthocast.science.atlas import Atlas
 from orthocast.science.atlas.collection import MIN_STUDIES
@@ -15,24 +12,9 @@ ATLAS = Kind("atlas", Atlas)
 ATLAS_PATH = BUNDLED / "atlas.orthocast"
 
 
-def open_atlas(source: Atlas | PathLike | None = None) -> Atlas:
-    """The atlas that `source` is or names, else the bundled one."""
-    return _bundled() if source is None else ATLAS.resolve(source)
-
-
 @cache
-def _bundled() -> Atlas:
+def bundled_atlas() -> Atlas:
     return ATLAS.load(ATLAS_PATH)
-
-
-def atlas_table(atlas: Atlas, name: str | None = None) -> pd.DataFrame:
-    """The conditions, or the consensus of the one with that name."""
-    if name is None:
-        return atlas.frame()
-    row = atlas.find(name)
-    table = atlas.consensus(row).reset_index(drop=True)
-    table.attrs["notes"] = condition_notes(atlas, row)
-    return table
 
 
 def condition_notes(atlas: Atlas, row: int) -> list[str]:

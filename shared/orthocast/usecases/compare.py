@@ -1,90 +1,82 @@
-"""Which mouse model, time point or treatment is closest to a human signature, or reverses it."""
+"""Which animal experiment is closest to a human signature, and which disease to an experiment."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from orthocast.errors import InputError, OrthocastError
+from orthocast.errors import InputError
 from orthocast.science.applicability.verdict import NO_SIGNAL
-from orthocast.science.arrays import Floats
-from orthocast.science.comparison import agreement
-from orthocast.science.effects import Effects
-from orthocast.science.translate.model import Model
-from orthocast.science.translate.profile import profile_of
-from orthocast.science.translate.signal import tested_strength
-from orthocast.science.translate.subject import Subject, ensemble_columns
-from orthocast.usecases.effects import (
-    Experiment,
-    ExperimentOptions,
-    split_names,
+from orthocast.science.arrays import Floats, Ints, Mask
+from orthocast.science.atlas import Atlas
+from orthocast.science.atlas.signatures import (
+    NOT_SPECIFIC,
+    signatures,
+    standardised,
+    strong_changes,
+    yardstick,
 )
-from orthocast.usecases.genesets import GeneSets, locate_genes, open_pathways
+from orthocast.science.comparison import COHORT_WIDENING, MIN_R, agreement, correlations, spanning
+from orthocast.science.effects import Effects
+from orthocast.science.pathways.sets import Pathways
+from orthocast.science.translate.model import Model
+from orthocast.science.translate.subject import ensemble_columns
+from orthocast.usecases.effects import Experiment, ExperimentOptions, split_names
+from orthocast.usecases.genesets import GeneSets, open_pathways
 from orthocast.usecases.predict import open_subject
+from orthocast.usecases.signatures import Signatures, blaming, remarks, require
 from orthocast.usecases.titles import Experiments, named_experiments
-from orthocast.wording import listing
 
-Basis = Literal["mouse", "specific", "prediction"]
+Basis = Literal["animal", "mouse", "specific", "prediction"]  # the first two are the same
 
 MIN_SHARED_GENES = 1000
-MIN_LISTED_GENES = 10
 MIN_PATHWAYS = 10
-MIN_R = 0.1  # the intervals cover the choice of genes, not of animals, so a smaller r is not read
-SIGNATURE = "human signature"
-
-_ROUTINE = ("Species:", "Scale:", "Statistic:", "Genes:")  # notes that would drown the others
-_BASES = {
-    "mouse": "Each r is of the mouse's own fold changes.",
-    "specific": "Each r is of what the experiment adds to the tissue's typical response.",
-    "prediction": "Each r is of the whole prediction, most of which all experiments in a tissue "
-    "share: it cannot show a reversal.",
-}
 
 
 def compare_effects(
     animals: Mapping[str, Effects],
-    human: Effects | None,
+    human: Signatures,
     model: Model,
+    atlas: Atlas,
     *,
-    up: Sequence[str],
-    down: Sequence[str],
-    gene_sets: GeneSets | None,
-    basis: Basis,
-    tissue: str | None,
-    seed: int,
+    gene_sets: GeneSets | None = None,
+    basis: Basis = "animal",
+    tissue: str | None = None,
+    seed: int = 0,
 ) -> pd.DataFrame:
-    """`experiment reading r r_low r_high rank rank_low rank_high`, the closest first."""
+    """A row for each experiment and signature, the closest first."""
     if model.ensemble is None:
         raise InputError("NO_SUCH_METHOD", "Comparing needs the gene modules of an ensemble model.")
-    target, is_noise, notes = _signature(human, up, down, model)
-    subjects = {}
+    notes, read = [*human.notes], []
     for name, effects in animals.items():
         with blaming(name):
-            subjects[name] = open_subject(effects, model, tissue)[0]
-        notes += _remarks(name, effects)
+            read.append(_changes(effects, model, basis, tissue))
+        notes += remarks(name, effects)
+    values, strengths = map(np.array, zip(*read, strict=True))
+    sets = None if gene_sets is None else open_pathways(gene_sets, model.orthologs)
+    modules, count = model.ensemble.modules.labels, len(human.values)
+    if count == 1:
+        table = _rank_experiments(values, human, modules, sets, seed)
+    else:
+        ranked = (_rank_diseases(one, human.values, modules, sets, seed) for one in values)
+        table = pd.concat(ranked, ignore_index=True)
 
-    measured = [np.isfinite(target), *(subject.profile.measured for subject in subjects.values())]
-    genes = np.flatnonzero(np.all(measured, axis=0))
-    if len(genes) < MIN_SHARED_GENES:
-        raise InputError(
-            "TOO_FEW_SHARED_GENES",
-            f"Only {len(genes):,} genes are measured in every experiment and in the signature, "
-            f"and {MIN_SHARED_GENES:,} are needed.",
-        )
-    pathways = None
-    if gene_sets is not None:
-        pathways = open_pathways(gene_sets, model.orthologs).testable(genes)
-        _require(len(pathways.names), MIN_PATHWAYS, "gene sets are usable")
-    values = np.array([_values(subject, model, basis)[genes] for subject in subjects.values()])
-    modules = model.ensemble.modules.labels[:, genes]
-    table = agreement(values, target[genes], modules, pathways, seed=seed)
-    table.insert(0, "experiment", list(subjects))
-    table.insert(1, "reading", _readings(table, list(subjects.values()), is_noise=is_noise))
-    table = table.sort_values("rank", ignore_index=True)
-    sets = f" and {len(pathways.names):,} gene sets" if pathways else ""
-    table.attrs["notes"] = [*notes, f"Compared on {len(genes):,} genes{sets}. {_BASES[basis]}"]
+    tissues = [""] if human.conditions is None else human.conditions["tissue"].tolist()
+    known = signatures(atlas, model.orthologs)
+    table = table.join(yardstick(atlas, known, values, standardised(human.values), tissues))
+    table.insert(0, "experiment", np.repeat(list(animals), count))
+    if human.conditions is not None:
+        table.insert(1, "disease", np.tile(human.conditions["disease"], len(animals)))
+    is_silent = human.is_noise | np.repeat(strengths < NO_SIGNAL, count)
+    table.insert(list(table).index("r"), "reading", _readings(table, is_silent))
+
+    place = np.arange(len(table)) // count if count > 1 else np.zeros(len(table))
+    table = table.take(np.lexsort((table["rank"], place))).reset_index(drop=True)
+    what = "own fold changes" if basis in ("animal", "mouse") else f"predicted {basis!r} column"
+    covered = "genes and of cohort" if human.covers_cohorts else "genes, but not of cohort"
+    summary = f"Each r is of the animal's {what}. Its interval covers the choice of {covered}."
+    table.attrs = {"notes": [*notes, summary]}
     return table
 
 
@@ -103,63 +95,70 @@ def each_experiment(
     ]
 
 
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
-    """Say which of several inputs an error is about."""
-    try:
-        yield
-    except OrthocastError as error:
-        if name == SIGNATURE and error.reason == "NO_CONTRAST":
-            advice = "Name its samples d_… and c_…, or give the table that `effects` makes of it."
-            raise InputError(error.reason, advice).about(name) from error
-        raise error.about(name) from error
+def _changes(
+    effects: Effects, model: Model, basis: Basis, tissue: str | None
+) -> tuple[Floats, float]:
+    """What is correlated, with NaN for what was not measured, and the strength of its signal."""
+    subject = open_subject(effects, model, tissue)[0]
+    assert subject.signal is not None
+    own = basis in ("animal", "mouse")
+    values = subject.profile.fold_change if own else ensemble_columns(model, subject)[basis]
+    return np.where(subject.profile.measured, values, np.nan), subject.signal.strength
 
 
-def _signature(
-    human: Effects | None, up: Sequence[str], down: Sequence[str], model: Model
-) -> tuple[Floats, bool, list[str]]:
-    """The human change in each of the model's orthologs or NaN, whether it is noise, and notes."""
-    if (human is None) != bool(up or down):
-        raise InputError("NO_SIGNATURE", "Give either a human experiment, or up and down genes.")
-    if human is None:
-        at = locate_genes([*up, *down], model.orthologs)
-        signs = np.repeat([1.0, -1.0], [len(up), len(down)])[at >= 0]
-        signature = np.sign(np.bincount(at[at >= 0], signs, len(model.orthologs)))
-        _require(len(np.flatnonzero(signature)), MIN_LISTED_GENES, "listed genes have an ortholog")
-        unknown = np.array([*up, *down])[at < 0]
-        notes = [f"Listed genes with no ortholog: {listing(unknown)}."] if len(unknown) else []
-        return signature, False, notes
-    with blaming(SIGNATURE):
-        measures = human.on_orthologs(model.orthologs)
-    profile = profile_of(human, measures)
-    notes = _remarks(SIGNATURE, human)
-    if is_noise := tested_strength(profile) < NO_SIGNAL:
-        notes.append(f"{SIGNATURE}: it shows no signal, so nothing resembles or reverses it.")
-    return np.where(profile.measured, profile.fold_change, np.nan), is_noise, notes
+def _rank_experiments(
+    animals: Floats, human: Signatures, modules: Ints, sets: Pathways | None, seed: int
+) -> pd.DataFrame:
+    genes = np.flatnonzero(np.isfinite(animals.sum(axis=0) + human.values[0]))
+    if len(genes) < MIN_SHARED_GENES:
+        raise InputError(
+            "TOO_FEW_SHARED_GENES",
+            f"Only {len(genes):,} genes are measured in every experiment and in the signature, "
+            f"and {MIN_SHARED_GENES:,} are needed.",
+        )
+    table = agreement(
+        animals[:, genes],
+        human.values[:, genes],
+        modules[:, genes],
+        _usable(sets, genes),
+        seed=seed,
+        widening=COHORT_WIDENING if human.covers_cohorts else 1,
+    ).assign(genes=len(genes))
+    if not human.cohorts:
+        return table
+    by_cohort = correlations(animals[:, genes], np.array([*human.cohorts.values()])[:, genes])
+    columns = [f"r: {name}" for name in human.cohorts]
+    return spanning(table, by_cohort).join(pd.DataFrame(by_cohort, columns=columns))
 
 
-def _remarks(name: str, effects: Effects) -> list[str]:
-    return [f"{name}: {note}" for note in effects.notes if not note.startswith(_ROUTINE)]
+def _rank_diseases(
+    animal: Floats, human: Floats, modules: Ints, sets: Pathways | None, seed: int
+) -> pd.DataFrame:
+    table = agreement(
+        animal,
+        human,
+        modules,
+        _usable(sets, np.arange(len(animal))),
+        seed=seed,
+        widening=COHORT_WIDENING,
+        ranked_by=strong_changes(standardised(human)),
+    )
+    return table.assign(genes=np.isfinite(animal + human).sum(axis=1))
 
 
-def _values(subject: Subject, model: Model, basis: Basis) -> Floats:
-    """Fold changes tell a disease's own mouse models from others better than statistics do."""
-    if basis == "mouse":
-        return subject.profile.fold_change
-    return ensemble_columns(model, subject)[basis]
+def _usable(sets: Pathways | None, genes: Ints) -> Pathways | None:
+    if sets is not None:
+        sets = sets.testable(genes)
+        require(len(sets.names), MIN_PATHWAYS, "gene sets are usable")
+    return sets
 
 
-def _readings(table: pd.DataFrame, subjects: Sequence[Subject], *, is_noise: bool) -> list[str]:
-    strength = np.array([subject.signal.strength for subject in subjects if subject.signal])
+def _readings(table: pd.DataFrame, is_silent: Mask) -> list[str]:
     r, low, high = table[["r", "r_low", "r_high"]].to_numpy().T
-    cases = [
-        is_noise | (strength < NO_SIGNAL),
-        (r >= MIN_R) & (low > 0),
-        (r <= -MIN_R) & (high < 0),
-    ]
-    return list(np.select(cases, ["no signal", "resembles", "reverses"], "unclear").tolist())
-
-
-def _require(count: int, least: int, what: str) -> None:
-    if count < least:
-        raise InputError("TOO_FEW_TO_COMPARE", f"Only {count} {what}, and {least} are needed.")
+    cases = {
+        "no signal": is_silent,
+        "not specific": (r >= MIN_R) & (table["unrelated_closer"] >= NOT_SPECIFIC),
+        "resembles": (r >= MIN_R) & (low > 0),
+        "reverses": (r <= -MIN_R) & (high < 0),
+    }
+    return list(np.select(list(cases.values()), list(cases), "unclear").tolist())

@@ -6,6 +6,7 @@ from typing import Any
 from orthocast.artifacts.archive import Kind, kind_name
 from orthocast.errors import PreconditionError
 from orthocast.files import PathLike
+from orthocast.usecases.atlas import ATLAS
 from orthocast.usecases.compendium import COMPENDIUM
 from orthocast.usecases.effects import DATASET, EFFECTS
 from orthocast.usecases.evaluate import EVALUATION
@@ -16,7 +17,7 @@ from orthocast.usecases.models import MODEL
 from orthocast.usecases.predict import PREDICTION
 
 KINDS: tuple[Kind[Any], ...] = (
-    *(COMPENDIUM, DATASET, EFFECTS, EVALUATION, GENES),
+    *(ATLAS, COMPENDIUM, DATASET, EFFECTS, EVALUATION, GENES),
     *(INDEX, MODEL, PREDICTION, RANKING),
 )
 

@@ -22,10 +22,10 @@ from orthocast.usecases.atlas import condition_notes
 
 
 def target_table(
-    effects: Effects, atlas: Atlas, disease: str, genes: GeneTable, only: Sequence[str] = ()
+    effects: Effects, atlas: Atlas, row: int, genes: GeneTable, only: Sequence[str] = ()
 ) -> pd.DataFrame:
     """A row for each of `only`, or else for every gene, with those that carry over first."""
-    animal, row = effects.species, atlas.find(disease)
+    animal = effects.species
     if animal == "human":
         raise InputError("WRONG_SPECIES", "This is human data; targets needs an animal's.")
     effects.on_orthologs(genes.orthologs)  # a selection of genes has no usual size of change

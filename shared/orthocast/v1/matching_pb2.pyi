@@ -151,8 +151,10 @@ class MatchRequest(_message.Message):
     TARGET_FIELD_NUMBER: _builtins.int
     TOP_FIELD_NUMBER: _builtins.int
     OPPOSITE_FIELD_NUMBER: _builtins.int
+    TISSUE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     index: _builtins.str
+    """If unset, the atlas and the bundled groups of human GEO series are searched."""
     text: _builtins.str
     target: _builtins.str
     """`mouse` or `human`. By default the other species than the query's, and human for text."""
@@ -160,6 +162,8 @@ class MatchRequest(_message.Message):
     """How many hits to list; 10 if unset."""
     opposite: _builtins.bool
     """Expression that runs against the query's scores highest."""
+    tissue: _builtins.str
+    """Only the records whose text mentions this tissue."""
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment:
         """A dataset is measured without storing its effects, so a reader may name one. With `up` and
@@ -184,10 +188,11 @@ class MatchRequest(_message.Message):
         target: _builtins.str = ...,
         top: _builtins.int | None = ...,
         opposite: _builtins.bool = ...,
+        tissue: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_top", b"_top", "experiment", b"experiment", "top", b"top"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_top", b"_top", "down", b"down", "experiment", b"experiment", "index", b"index", "opposite", b"opposite", "parent", b"parent", "target", b"target", "text", b"text", "top", b"top", "up", b"up"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_top", b"_top", "down", b"down", "experiment", b"experiment", "index", b"index", "opposite", b"opposite", "parent", b"parent", "target", b"target", "text", b"text", "tissue", b"tissue", "top", b"top", "up", b"up"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__top: _TypeAlias = _typing.Literal["top"]  # noqa: Y015
     _WhichOneofArgType__top: _TypeAlias = _typing.Literal["_top", b"_top"]  # noqa: Y015

@@ -290,6 +290,73 @@ class EnrichCellTypesRequest(_message.Message):
 Global___EnrichCellTypesRequest: _TypeAlias = EnrichCellTypesRequest  # noqa: Y015
 
 @_typing.final
+class ShowAtlasRequest(_message.Message):
+    """The request of ShowAtlas."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    disease: _builtins.str
+    """A condition or a synonym. An unknown one is INVALID_ARGUMENT, with the nearest names."""
+    atlas: _builtins.str
+    """One of the project's `atlases`, in place of the bundled one."""
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "parent", b"parent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ShowAtlasRequest: _TypeAlias = ShowAtlasRequest  # noqa: Y015
+
+@_typing.final
+class ListTargetsRequest(_message.Message):
+    """The request of ListTargets."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    EXPERIMENT_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
+    ONLY_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    disease: _builtins.str
+    """These two are as in ShowAtlasRequest."""
+    atlas: _builtins.str
+    @_builtins.property
+    def experiment(self) -> _experiment_pb2.Experiment: ...
+    @_builtins.property
+    def only(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Human or animal genes. Each gets a row, in this order. If empty, all genes do."""
+
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        experiment: _experiment_pb2.Experiment | None = ...,
+        disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
+        only: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "only", b"only", "parent", b"parent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListTargetsRequest: _TypeAlias = ListTargetsRequest  # noqa: Y015
+
+@_typing.final
 class CompareRequest(_message.Message):
     """The request of Compare."""
 
@@ -306,17 +373,25 @@ class CompareRequest(_message.Message):
     TISSUE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    COHORTS_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     basis: _builtins.str
-    """What is correlated with the signature: `mouse` (if unset), `specific` or `prediction`."""
+    """What is correlated with the signature: `animal` (if unset, or `mouse`), `specific` or `prediction`."""
     model: _builtins.str
     tissue: _builtins.str
     seed: _builtins.int
+    disease: _builtins.str
+    """These two are as in ShowAtlasRequest."""
+    atlas: _builtins.str
     @_builtins.property
     def experiments(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedExperiment]: ...
     @_builtins.property
     def human(self) -> _experiment_pb2.Experiment:
-        """The signature: a human experiment, or else genes that go `up` and `down` in patients."""
+        """The signature: a human experiment, `cohorts`, a `disease`, or genes that go `up` and `down` in
+        patients. With none, every condition of the atlas is ranked.
+        """
 
     @_builtins.property
     def up(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
@@ -332,6 +407,10 @@ class CompareRequest(_message.Message):
         experiment by itself.
         """
 
+    @_builtins.property
+    def cohorts(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedExperiment]:
+        """Several human experiments, in place of `human`."""
+
     def __init__(
         self,
         *,
@@ -346,10 +425,13 @@ class CompareRequest(_message.Message):
         tissue: _builtins.str = ...,
         seed: _builtins.int = ...,
         options: _experiment_pb2.ExperimentOptions | None = ...,
+        cohorts: _abc.Iterable[Global___NamedExperiment] | None = ...,
+        disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["human", b"human", "options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["basis", b"basis", "down", b"down", "experiments", b"experiments", "gene_sets", b"gene_sets", "human", b"human", "model", b"model", "options", b"options", "parent", b"parent", "seed", b"seed", "tissue", b"tissue", "up", b"up"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "basis", b"basis", "cohorts", b"cohorts", "disease", b"disease", "down", b"down", "experiments", b"experiments", "gene_sets", b"gene_sets", "human", b"human", "model", b"model", "options", b"options", "parent", b"parent", "seed", b"seed", "tissue", b"tissue", "up", b"up"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -27,7 +27,7 @@ from orthocast.v1 import access_pb2 as orthocast_dot_v1_dot_access__pb2
 from orthocast.v1 import table_pb2 as orthocast_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/trainer.proto\x12\x0corthocast.v1\x1a#google/longrunning/operations.proto\x1a\x19orthocast/v1/access.proto\x1a\x18orthocast/v1/table.proto\"\xb6\x03\n\x16\x42uildCompendiumRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12@\n\x06labels\x18\x03 \x03(\x0b\x32\x30.orthocast.v1.BuildCompendiumRequest.LabelsEntry\x12$\n\x07studies\x18\x04 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x44\n\x08\x64\x61tasets\x18\x05 \x03(\x0b\x32\x32.orthocast.v1.BuildCompendiumRequest.DatasetsEntry\x12\"\n\x05pairs\x18\x06 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0c\n\x04\x62\x61se\x18\x07 \x01(\t\x12\x11\n\tstatistic\x18\x08 \x01(\t\x12\x16\n\x0erequire_signal\x18\t \x01(\x08\x12\r\n\x05genes\x18\n \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rDatasetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xf5\x01\n\x11TrainModelRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12;\n\x06labels\x18\x03 \x03(\x0b\x32+.orthocast.v1.TrainModelRequest.LabelsEntry\x12\x12\n\ncompendium\x18\x04 \x01(\t\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x0c\n\x04seed\x18\x06 \x01(\x04\x12\x0f\n\x07penalty\x18\x07 \x01(\t\x12\r\n\x05\x66olds\x18\x08 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8d\x02\n\x19\x45valuateCompendiumRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x43\n\x06labels\x18\x03 \x03(\x0b\x32\x33.orthocast.v1.EvaluateCompendiumRequest.LabelsEntry\x12\x12\n\ncompendium\x18\x04 \x01(\t\x12\x0c\n\x04\x66ull\x18\x05 \x01(\x08\x12\x0c\n\x04seed\x18\x06 \x01(\x04\x12(\n\tgene_sets\x18\x07 \x03(\x0b\x32\x15.orthocast.v1.GeneSet\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"&\n\x07GeneSet\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05genes\x18\x02 \x03(\t2\x87\x03\n\x0eTrainerService\x12|\n\x0f\x42uildCompendium\x12$.orthocast.v1.BuildCompendiumRequest\x1a\x1d.google.longrunning.Operation\"$\xca\x41\x1d\n\x08\x41rtifact\x12\x11OperationMetadata\xc8\xf3\x18\x04\x12r\n\nTrainModel\x12\x1f.orthocast.v1.TrainModelRequest\x1a\x1d.google.longrunning.Operation\"$\xca\x41\x1d\n\x08\x41rtifact\x12\x11OperationMetadata\xc8\xf3\x18\x04\x12\x82\x01\n\x12\x45valuateCompendium\x12\'.orthocast.v1.EvaluateCompendiumRequest\x1a\x1d.google.longrunning.Operation\"$\xca\x41\x1d\n\x08\x41rtifact\x12\x11OperationMetadata\xc8\xf3\x18\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/trainer.proto\x12\x0corthocast.v1\x1a#google/longrunning/operations.proto\x1a\x19orthocast/v1/access.proto\x1a\x18orthocast/v1/table.proto\"\xb6\x03\n\x16\x42uildCompendiumRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12@\n\x06labels\x18\x03 \x03(\x0b\x32\x30.orthocast.v1.BuildCompendiumRequest.LabelsEntry\x12$\n\x07studies\x18\x04 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x44\n\x08\x64\x61tasets\x18\x05 \x03(\x0b\x32\x32.orthocast.v1.BuildCompendiumRequest.DatasetsEntry\x12\"\n\x05pairs\x18\x06 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0c\n\x04\x62\x61se\x18\x07 \x01(\t\x12\x11\n\tstatistic\x18\x08 \x01(\t\x12\x16\n\x0erequire_signal\x18\t \x01(\x08\x12\r\n\x05genes\x18\n \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rDatasetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xd8\x02\n\x11\x42uildAtlasRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12;\n\x06labels\x18\x03 \x03(\x0b\x32+.orthocast.v1.BuildAtlasRequest.LabelsEntry\x12$\n\x07studies\x18\x04 \x01(\x0b\x32\x13.orthocast.v1.Table\x12?\n\x08\x64\x61tasets\x18\x05 \x03(\x0b\x32-.orthocast.v1.BuildAtlasRequest.DatasetsEntry\x12\x0c\n\x04\x62\x61se\x18\x06 \x01(\t\x12\r\n\x05genes\x18\x07 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rDatasetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xf5\x01\n\x11TrainModelRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12;\n\x06labels\x18\x03 \x03(\x0b\x32+.orthocast.v1.TrainModelRequest.LabelsEntry\x12\x12\n\ncompendium\x18\x04 \x01(\t\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x0c\n\x04seed\x18\x06 \x01(\x04\x12\x0f\n\x07penalty\x18\x07 \x01(\t\x12\r\n\x05\x66olds\x18\x08 \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8d\x02\n\x19\x45valuateCompendiumRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x43\n\x06labels\x18\x03 \x03(\x0b\x32\x33.orthocast.v1.EvaluateCompendiumRequest.LabelsEntry\x12\x12\n\ncompendium\x18\x04 \x01(\t\x12\x0c\n\x04\x66ull\x18\x05 \x01(\x08\x12\x0c\n\x04seed\x18\x06 \x01(\x04\x12(\n\tgene_sets\x18\x07 \x03(\x0b\x32\x15.orthocast.v1.GeneSet\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"&\n\x07GeneSet\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05genes\x18\x02 \x03(\t2\xfb\x03\n\x0eTrainerService\x12|\n\x0f\x42uildCompendium\x12$.orthocast.v1.BuildCompendiumRequest\x1a\x1d.google.longrunning.Operation\"$\xca\x41\x1d\n\x08\x41rtifact\x12\x11OperationMetadata\xc8\xf3\x18\x04\x12r\n\nBuildAtlas\x12\x1f.orthocast.v1.BuildAtlasRequest\x1a\x1d.google.longrunning.Operation\"$\xca\x41\x1d\n\x08\x41rtifact\x12\x11OperationMetadata\xc8\xf3\x18\x04\x12r\n\nTrainModel\x12\x1f.orthocast.v1.TrainModelRequest\x1a\x1d.google.longrunning.Operation\"$\xca\x41\x1d\n\x08\x41rtifact\x12\x11OperationMetadata\xc8\xf3\x18\x04\x12\x82\x01\n\x12\x45valuateCompendium\x12\'.orthocast.v1.EvaluateCompendiumRequest\x1a\x1d.google.longrunning.Operation\"$\xca\x41\x1d\n\x08\x41rtifact\x12\x11OperationMetadata\xc8\xf3\x18\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,12 +38,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BUILDCOMPENDIUMREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_BUILDCOMPENDIUMREQUEST_DATASETSENTRY']._loaded_options = None
   _globals['_BUILDCOMPENDIUMREQUEST_DATASETSENTRY']._serialized_options = b'8\001'
+  _globals['_BUILDATLASREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_BUILDATLASREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_BUILDATLASREQUEST_DATASETSENTRY']._loaded_options = None
+  _globals['_BUILDATLASREQUEST_DATASETSENTRY']._serialized_options = b'8\001'
   _globals['_TRAINMODELREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_TRAINMODELREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_EVALUATECOMPENDIUMREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_EVALUATECOMPENDIUMREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_TRAINERSERVICE'].methods_by_name['BuildCompendium']._loaded_options = None
   _globals['_TRAINERSERVICE'].methods_by_name['BuildCompendium']._serialized_options = b'\312A\035\n\010Artifact\022\021OperationMetadata\310\363\030\004'
+  _globals['_TRAINERSERVICE'].methods_by_name['BuildAtlas']._loaded_options = None
+  _globals['_TRAINERSERVICE'].methods_by_name['BuildAtlas']._serialized_options = b'\312A\035\n\010Artifact\022\021OperationMetadata\310\363\030\004'
   _globals['_TRAINERSERVICE'].methods_by_name['TrainModel']._loaded_options = None
   _globals['_TRAINERSERVICE'].methods_by_name['TrainModel']._serialized_options = b'\312A\035\n\010Artifact\022\021OperationMetadata\310\363\030\004'
   _globals['_TRAINERSERVICE'].methods_by_name['EvaluateCompendium']._loaded_options = None
@@ -54,16 +60,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BUILDCOMPENDIUMREQUEST_LABELSENTRY']._serialized_end=524
   _globals['_BUILDCOMPENDIUMREQUEST_DATASETSENTRY']._serialized_start=526
   _globals['_BUILDCOMPENDIUMREQUEST_DATASETSENTRY']._serialized_end=573
-  _globals['_TRAINMODELREQUEST']._serialized_start=576
-  _globals['_TRAINMODELREQUEST']._serialized_end=821
+  _globals['_BUILDATLASREQUEST']._serialized_start=576
+  _globals['_BUILDATLASREQUEST']._serialized_end=920
+  _globals['_BUILDATLASREQUEST_LABELSENTRY']._serialized_start=479
+  _globals['_BUILDATLASREQUEST_LABELSENTRY']._serialized_end=524
+  _globals['_BUILDATLASREQUEST_DATASETSENTRY']._serialized_start=526
+  _globals['_BUILDATLASREQUEST_DATASETSENTRY']._serialized_end=573
+  _globals['_TRAINMODELREQUEST']._serialized_start=923
+  _globals['_TRAINMODELREQUEST']._serialized_end=1168
   _globals['_TRAINMODELREQUEST_LABELSENTRY']._serialized_start=479
   _globals['_TRAINMODELREQUEST_LABELSENTRY']._serialized_end=524
-  _globals['_EVALUATECOMPENDIUMREQUEST']._serialized_start=824
-  _globals['_EVALUATECOMPENDIUMREQUEST']._serialized_end=1093
+  _globals['_EVALUATECOMPENDIUMREQUEST']._serialized_start=1171
+  _globals['_EVALUATECOMPENDIUMREQUEST']._serialized_end=1440
   _globals['_EVALUATECOMPENDIUMREQUEST_LABELSENTRY']._serialized_start=479
   _globals['_EVALUATECOMPENDIUMREQUEST_LABELSENTRY']._serialized_end=524
-  _globals['_GENESET']._serialized_start=1095
-  _globals['_GENESET']._serialized_end=1133
-  _globals['_TRAINERSERVICE']._serialized_start=1136
-  _globals['_TRAINERSERVICE']._serialized_end=1527
+  _globals['_GENESET']._serialized_start=1442
+  _globals['_GENESET']._serialized_end=1480
+  _globals['_TRAINERSERVICE']._serialized_start=1483
+  _globals['_TRAINERSERVICE']._serialized_end=1990
 # @@protoc_insertion_point(module_scope)

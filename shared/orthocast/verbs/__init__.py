@@ -36,6 +36,8 @@ VERBS = {
     "validate": Route("validate", "ingestion", ("ingestion.ValidateDatasetRequest",)),
     "pathways": Route("pathways", "prediction", ("reports.EnrichPathwaysRequest",)),
     "cell_types": Route("cell-types", "prediction", ("reports.EnrichCellTypesRequest",)),
+    "atlas": Route("atlas", "prediction", ("reports.ShowAtlasRequest",)),
+    "targets": Route("targets", "prediction", ("reports.ListTargetsRequest",)),
     "compare": Route("compare", "prediction", ("reports.CompareRequest",)),
     "fetch": Route("fetch", "ingestion", ("ingestion.FetchDatasetRequest",)),
     "train": Route("train", "trainer", ("trainer.TrainModelRequest",)),
@@ -46,6 +48,7 @@ VERBS = {
     "build_index": Route("index build", "matching", ("matching.CreateIndexRequest",)),
     "lineage": Route("lineage", "lineage", ("lineage.CreateRankingRequest",)),
     "build_compendium": Route("compendium build", "trainer", ("trainer.BuildCompendiumRequest",)),
+    "build_atlas": Route("build-atlas", "trainer", ("trainer.BuildAtlasRequest",)),
     "import_fit_compendium": Route("compendium import"),
     "import_genes": Route("genes import"),
 }

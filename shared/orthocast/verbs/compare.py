@@ -1,20 +1,23 @@
 """The verb `compare`."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import pandas as pd
 
-from orthocast.usecases.compare import SIGNATURE, Basis, blaming, compare_effects, each_experiment
-from orthocast.usecases.effects import Experiment, split_names
+from orthocast.errors import InputError
+from orthocast.science.effects import Effects
+from orthocast.usecases.compare import Basis, compare_effects, each_experiment
+from orthocast.usecases.effects import ExperimentOptions, split_names
 from orthocast.usecases.genesets import GeneSets
 from orthocast.usecases.predict import as_trained
-from orthocast.usecases.titles import Experiments
+from orthocast.usecases.signatures import SIGNATURE, blaming, from_atlas, from_cohorts, from_lists
+from orthocast.usecases.titles import Experiments, named_experiments
 from orthocast.verbs.context import Context
 from orthocast.verbs.experiment import ExperimentRequest, Tissue
-from orthocast.verbs.options import InputExperiment, InputExperiments, InputGeneSets, Option
+from orthocast.verbs.options import InputExperiments, InputGeneSets, Option
 from orthocast.verbs.result import Result
-from orthocast.verbs.shared_options import GeneList, ModelOption, Seed
+from orthocast.verbs.shared_options import AtlasOption, GeneList, ModelOption, Seed
 from orthocast.verbs.verb import verb
 
 
@@ -25,35 +28,53 @@ class Compare(ExperimentRequest):
         InputExperiments("Animal experiments, one in each file.", "INPUT...", argument=True),
     ]
     human: Annotated[
-        Experiment | None,
-        InputExperiment("A human result table, or a matrix of d_ and c_.", "SIGNATURE", bare=True),
+        Experiments | None,
+        InputExperiments(
+            "A human result table, or a matrix of d_ and c_. Repeat it for each cohort.",
+            "SIGNATURE",
+            wire="cohorts",
+            bare=True,
+        ),
     ] = None
     _: KW_ONLY
+    disease: Annotated[str | None, Option("A condition of the atlas, such as MASH.", "NAME")] = None
     up: GeneList = None
     down: GeneList = None
     gene_sets: Annotated[GeneSets | None, InputGeneSets("Also compare by pathway.")] = None
     basis: Annotated[
         Basis, Option("The animal's own effects, or that column of its prediction.")
-    ] = "mouse"
+    ] = "animal"
     tissue: Tissue = None
     model: ModelOption = None
+    atlas: AtlasOption = None
     seed: Seed = 0
 
 
 @verb(Compare)
 def compare(request: Compare, context: Context) -> Result[pd.DataFrame]:
-    """Rank animal models, time points or treatments against a human signature.
+    """Rank animal models, time points or treatments against patients.
 
-    The signature is a human experiment, or genes that go `up` and `down`. With `group`, each level
-    in `case` is compared with `control` on its own.
+    The signature is a `disease` of the atlas, `human` cohorts, or genes that go `up` and `down`.
+    With none, the atlas's conditions are ranked for each experiment. With `group`, each level in
+    `case` is compared with `control` on its own.
     """
-    model = context.model(request.model)
-    options, human, animals = as_trained(request.options(), model), None, {}
+    model, atlas = context.model(request.model), context.atlas(request.atlas)
+    options, animals = as_trained(request.options(), model), {}
+    up, down = split_names(request.up), split_names(request.down)
+    has_lists = bool(up or down)
+    if (request.disease is not None) + (request.human is not None) + has_lists > 1:
+        raise InputError(
+            "TWO_SIGNATURES", "Give only one of `disease`, `human`, and `up` with `down`."
+        )
     if request.human is not None:
-        with blaming(SIGNATURE):
-            human = context.effects(
-                request.human, species="human", statistic=options["statistic"], genes=request.genes
-            )
+        cohorts = _cohorts(
+            request.human, context, statistic=options["statistic"], genes=request.genes
+        )
+        human = from_cohorts(cohorts, model.orthologs)
+    elif has_lists:
+        human = from_lists(up, down, model.orthologs)
+    else:
+        human = from_atlas(atlas, request.disease, model.orthologs)
     for name, source, contrast in each_experiment(request.experiments, options):
         with blaming(name):
             animals[name] = context.effects(source, **contrast)
@@ -61,11 +82,20 @@ def compare(request: Compare, context: Context) -> Result[pd.DataFrame]:
         animals,
         human,
         model,
-        up=split_names(request.up),
-        down=split_names(request.down),
+        atlas,
         gene_sets=request.gene_sets,
         basis=request.basis,
         tissue=request.tissue,
         seed=request.seed,
     )
     return Result(table)
+
+
+def _cohorts(
+    sources: Experiments, context: Context, **options: Unpack[ExperimentOptions]
+) -> dict[str, Effects]:
+    named, cohorts = named_experiments(sources), {}
+    for name, source in named.items():
+        with blaming(label := name if len(named) > 1 else SIGNATURE, is_human=True):
+            cohorts[label] = context.effects(source, **options | {"species": "human"})
+    return cohorts

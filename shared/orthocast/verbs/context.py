@@ -9,9 +9,11 @@ from orthocast.artifacts.archive import Kind
 from orthocast.files import PathLike
 from orthocast.formats.tables import Source
 from orthocast.runner import Runner
+from orthocast.science.atlas import Atlas
 from orthocast.science.dataset import Dataset
 from orthocast.science.effects import Effects
 from orthocast.science.translate.model import Model
+from orthocast.usecases.atlas import ATLAS, bundled_atlas
 from orthocast.usecases.effects import Experiment, ExperimentOptions, measure_effects, open_dataset
 from orthocast.usecases.models import open_model
 from orthocast.usecases.titles import file_title
@@ -45,6 +47,9 @@ class Context:
 
     def model(self, source: Model | PathLike | None) -> Model:
         return open_model(source)
+
+    def atlas(self, source: Atlas | PathLike | None) -> Atlas:
+        return self.open(ATLAS, source) or bundled_atlas()
 
     def index(self, source: "Index | PathLike") -> "Index":
         from orthocast.usecases.matching.indexing import open_index

@@ -6,18 +6,20 @@ from typing import Annotated
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.files import PathLike
 from orthocast.science.dataset import Species
-from orthocast.science.genes.table import OTHER_SPECIES
+from orthocast.science.matching.index import Index
 from orthocast.science.matching.records import Record, list_values
 from orthocast.usecases.effects import ExperimentOptions, split_names
 from orthocast.usecases.genes import gene_table
+from orthocast.usecases.matching.bundled import bundled_index
 from orthocast.usecases.matching.queries import find_matches
 from orthocast.usecases.matching.sources import experiment_record
 from orthocast.verbs.context import Context
 from orthocast.verbs.experiment import ExperimentRequest, OptionalInput
-from orthocast.verbs.options import Option
+from orthocast.verbs.options import Option, Stored
 from orthocast.verbs.result import Result
-from orthocast.verbs.shared_options import GeneList, IndexOption
+from orthocast.verbs.shared_options import GeneList
 from orthocast.verbs.verb import verb
 
 
@@ -25,7 +27,15 @@ from orthocast.verbs.verb import verb
 class Match(ExperimentRequest):
     source: OptionalInput = None
     _: KW_ONLY
-    index: IndexOption
+    index: Annotated[
+        Index | PathLike | None,
+        Stored(
+            "From `index build`. By default the atlas and human GEO series are searched.",
+            "INDEX",
+            collection="indexes",
+            tool=True,
+        ),
+    ] = None
     text: Annotated[str | None, Option("A title, an abstract or a few words.")] = None
     up: GeneList = None
     down: GeneList = None
@@ -33,6 +43,7 @@ class Match(ExperimentRequest):
         Species | None,
         Option("The species to search: by default not the query's, and human for text."),
     ] = None
+    tissue: Annotated[str | None, Option("Only records that mention it.", "NAME")] = None
     top: Annotated[int, Option("How many hits to list.", least=1)] = 10
     opposite: Annotated[bool, Option("Find expression that runs against the query's.")] = False
 
@@ -50,17 +61,29 @@ def match(request: Match, context: Context) -> Result[pd.DataFrame]:
     if request.opposite and not len(record.genes):
         raise InputError("OPPOSITE_OF_TEXT", "Only expression has an opposite; give some.")
 
-    index = context.index(request.index)
-    target = request.target or OTHER_SPECIES[species]
+    index = bundled_index() if request.index is None else context.index(request.index)
+    target = request.target or _other(species)
     if request.target is None and not len(index.candidates(target).records):
         notes.append(f"The index has no {target} records, so its {species} ones were searched.")
         target = species
     genes = gene_table(options["genes"])
     hits = find_matches(
-        index, text, record, genes, target=target, top=request.top, opposite=request.opposite
+        index,
+        text,
+        record,
+        genes,
+        target=target,
+        tissue=request.tissue,
+        top=request.top,
+        opposite=request.opposite,
     )
-    hits.attrs["notes"] = notes
+    hits.attrs["notes"][:0] = notes
     return Result(hits)
+
+
+def _other(species: Species) -> Species:
+    """Whose records are searched for a query of `species`, if no one says."""
+    return "mouse" if species == "human" else "human"
 
 
 def _expression(
@@ -68,7 +91,7 @@ def _expression(
 ) -> tuple[Record, Species, list[str]]:
     """The query's experiment or lists of genes, its species, and the notes on reading it."""
     up, down = split_names(request.up), split_names(request.down)
-    species = request.species or OTHER_SPECIES[request.target or "human"]
+    species = request.species or _other(request.target or "human")
     if request.source is None:
         up, down = (down, up) if request.flip else (up, down)
         return Record("", species, genes=up + down, values=list_values(up, down)), species, []

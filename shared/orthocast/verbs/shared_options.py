@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from orthocast.files import PathLike
 from orthocast.runner import Runner
+from orthocast.science.atlas import Atlas
 from orthocast.science.effects import Statistic
 from orthocast.science.genes import GeneTable
 from orthocast.science.translate.model import Method, Model
@@ -30,6 +31,10 @@ ModelOption = Annotated[
         collection="models",
         tool=True,
     ),
+]
+AtlasOption = Annotated[
+    Atlas | PathLike | None,
+    Stored("From `build-atlas`, in place of the bundled one.", "ATLAS", collection="atlases"),
 ]
 CompendiumArgument = Annotated[
     "Compendium | PathLike",

@@ -16,6 +16,7 @@ COLLECTIONS = {
     "models": ("model", "models"),
     "evaluations": ("evaluation", "evaluate"),
     "indexes": ("index", "matching"),
+    "atlases": ("atlas", "atlas"),
     "rankings": ("ranking", "lineage"),
 }
 _BY_KIND = {kind: collection for collection, (kind, _) in COLLECTIONS.items()}

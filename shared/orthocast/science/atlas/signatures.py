@@ -48,23 +48,25 @@ def closeness(animals: Floats, human: Floats) -> Floats:
 def yardstick(
     atlas: Atlas, known: Floats, animals: Floats, human: Floats, tissues: list[str]
 ) -> pd.DataFrame:
-    """How unrelated diseases fare: a row for each animal and signature, animal by animal.
+    """The `closeness` as `score`, and how unrelated diseases fare.
 
+    There is a row for each animal and signature, animal by animal.
     `known` is the atlas's `signatures`. A disease is unrelated if it is of another tissue, and
     unlike the signature. For an animal that runs against the signature, all is mirrored.
     """
     diseases = (atlas.conditions["design"] == "disease").to_numpy()
     elsewhere = atlas.conditions["tissue"].to_numpy() != np.array([[t or None] for t in tissues])
     unrelated = diseases & elsewhere & (np.abs(correlations(human, known)) < RELATED_R)
+    score = closeness(animals, human)
     sign = np.where(correlations(animals, human) < 0, -1, 1)[..., None]
-    lead = closeness(animals, known)[:, None] - closeness(animals, human)[..., None]
-    r = np.where(unrelated, sign * correlations(animals, known)[:, None], -np.inf)
-    best = pd.Series(atlas.conditions["disease"].to_numpy()[r.argmax(axis=-1).ravel()], dtype="str")
-    found = np.isfinite(r).any(axis=-1).ravel()
-    return pd.DataFrame(
-        {
-            "unrelated_closer": (unrelated & (sign * lead > 0)).sum(axis=-1).ravel(),
-            "unrelated_disease": best.where(found),
-            "unrelated_r": np.where(found, (sign[..., 0] * r.max(axis=-1)).ravel(), np.nan),
-        }
+    lead = sign * (closeness(animals, known)[:, None] - score[..., None])
+    lead = np.where(unrelated, lead, -np.inf)
+    best = lead.argmax(axis=-1)
+    closest = {
+        "unrelated_disease": atlas.conditions["disease"].array[best.ravel()],
+        "unrelated_r": np.take_along_axis(correlations(animals, known), best, axis=1).ravel(),
+    }
+    table = pd.DataFrame(
+        {"score": score.ravel(), "unrelated_closer": (lead > 0).sum(axis=-1).ravel()}
     )
+    return table.join(pd.DataFrame(closest)[np.isfinite(lead).any(axis=-1).ravel()])

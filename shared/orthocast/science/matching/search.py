@@ -1,26 +1,31 @@
 """The default ranking of an index's records for one query, and what explains each hit."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.notes import WarningNote
 from orthocast.science.arrays import Floats, Ints, Mask
+from orthocast.science.atlas.names import synonyms_of, usual_condition
 from orthocast.science.matching.candidates import Candidates
 from orthocast.science.matching.index import Encode
+from orthocast.science.matching.lexicon import Lexicon
 from orthocast.science.matching.records import signatures
 from orthocast.science.matching.sparse import (
     NamedMatrix,
     Sparse,
+    labels,
     realign,
     row_of_each_value,
     rows_holding,
     weighted_unit_rows,
     with_values,
 )
-from orthocast.science.matching.words import count_terms, plain, spellings
+from orthocast.science.matching.words import count_terms, plain, spellings, stems
+from orthocast.science.tissues import usual_name
 from orthocast.wording import listing
 
 MIN_SHARED_GENES = 20
@@ -37,12 +42,16 @@ class TextQuery:
     topics: Floats
     sentences: Floats
     spelling: dict[str, str]
+    notes: list[str]
 
 
 def text_query(candidates: Candidates, text: str, encode: Encode | None) -> TextQuery:
     lexicon, vocabulary = candidates.lexicon, candidates.terms.names
     if not candidates.has_text.any():
         raise InputError("NO_TEXT_IN_INDEX", "None of the records to search has text.")
+    meanings = _synonyms(text, lexicon)
+    notes = [f"Read {word} as {meaning}." for word, meaning in meanings.items()]
+    text = " ".join([text, *meanings.values()])
     counts = count_terms([text])
     weighted = lexicon.weigh(counts)
     terms = realign(weighted, vocabulary.get_indexer(counts.names), len(vocabulary))
@@ -54,7 +63,39 @@ def text_query(candidates: Candidates, text: str, encode: Encode | None) -> Text
             "describe the disease, model or tissue in English.",
         )
     sentences = encode([text]) if encode else np.empty((1, 0), np.float32)
-    return TextQuery(terms, topics, sentences, spellings(plain(text).split()))
+    spelling = spellings(plain(text).split())
+    listed = counts.names.isin(vocabulary[np.diff(candidates.postings.indptr) > 0])
+    unknown = counts.names[~listed & (lexicon.places(counts.names) < 0)].map(spelling)
+    if not encode and (dropped := [word for word in unknown if word not in meanings]):
+        message = f"These words are unknown, and were dropped: {listing(dropped, 20)}."
+        notes.append(WarningNote("DROPPED_WORDS", message))
+    return TextQuery(terms, topics, sentences, spelling, notes)
+
+
+def _synonyms(text: str, lexicon: Lexicon) -> dict[str, str]:
+    """The usual names for each word that the lexicon lacks, but the atlas knows as a disease."""
+    words = list(dict.fromkeys(plain(text).split()))
+    unknown = compress(words, lexicon.places(labels(stems(words))) < 0)
+    conditions = {word: usual_condition(word) for word in unknown}
+    return {
+        word: f"{condition.replace('_', ' ')}, {synonyms_of(condition)[0]}"
+        for word, condition in conditions.items()
+        if synonyms_of(condition)
+    }
+
+
+def in_tissue(candidates: Candidates, tissue: str) -> Mask:
+    """The records whose text names the tissue, or has a word that means it."""
+    wanted, terms, lexicon = usual_name(tissue), candidates.terms, candidates.lexicon
+    known = np.flatnonzero((places := lexicon.places(terms.names)) >= 0)
+    words = lexicon.terms["word"].take(places[known]).tolist()
+    synonyms = known[[usual_name(word) == wanted for word in words]]
+    own = count_terms([wanted]).names
+    has_own = (terms.matrix[:, terms.names.isin(own)] > 0).sum(axis=1) == max(len(own), 1)
+    named: Mask = has_own | (terms.matrix[:, synonyms].sum(axis=1) > 0)
+    if not named.any():
+        raise InputError("NO_SUCH_TISSUE", f"No record to search mentions {tissue[:80]!r}.")
+    return named
 
 
 def expression_query(candidates: Candidates, profile: NamedMatrix) -> Sparse:
@@ -80,8 +121,9 @@ def search(
     *,
     top: int,
     opposite: bool = False,
+    among: Mask | bool = True,
 ) -> pd.DataFrame:
-    """The best `top` of the records that share a view with the query."""
+    """The best `top` of the records `among` that share a view with the query."""
     nothing = np.full(len(candidates.records), np.nan, np.float32)
     by_text = by_expression = by_topic = nothing
     if text is not None:
@@ -99,7 +141,7 @@ def search(
             score = score + TOPIC_SHARE * (topic - score)
             by_topic = np.where(candidates.has_text, topic, nothing)
 
-    hits = best_first(score, top)
+    hits = best_first(np.where(among, score, np.nan), top)
     records = candidates.records.take(hits)
     terms = _explain_text(candidates, hits, text) if text else ("", "")
     genes = ("", "") if signature is None else _explain_genes(candidates, hits, signature, opposite)
@@ -163,11 +205,11 @@ def _explain_genes(
     return up, down
 
 
-def _strongest(matrix: Sparse, factors: Floats, labels: np.ndarray) -> list[str]:
-    """For each row, the labels of its values that give the largest positive products."""
+def _strongest(matrix: Sparse, factors: Floats, names: np.ndarray) -> list[str]:
+    """For each row, the names of its values that give the largest positive products."""
     products = with_values(matrix, matrix.data * factors)
     kept = np.flatnonzero(products.data > 0)
     rows = row_of_each_value(products)[kept]
-    ordered = labels[kept[np.lexsort((-products.data[kept], rows))]]
+    ordered = names[kept[np.lexsort((-products.data[kept], rows))]]
     starts = np.searchsorted(rows, np.arange(matrix.shape[0] + 1)).tolist()
     return [", ".join(ordered[start:stop][:REASONS]) for start, stop in pairwise(starts)]

@@ -8,7 +8,7 @@ from orthocast.science.atlas import Atlas
 from orthocast.science.atlas.names import synonyms_of
 from orthocast.science.matching.index import Index, index_records
 from orthocast.science.matching.records import SIGNATURE_GENES, Record
-from orthocast.usecases.atlas import open_atlas
+from orthocast.usecases.atlas import bundled_atlas
 from orthocast.usecases.genes import gene_table
 from orthocast.usecases.matching.lexicon import bundled_lexicon
 
@@ -17,7 +17,7 @@ SERIES_PATH = BUNDLED / "series.jsonl.gz"  # from scripts/build_series.py
 
 @cache
 def bundled_index() -> Index:
-    atlas = open_atlas()
+    atlas = bundled_atlas()
     conditions = [_record(atlas, row) for row in range(len(atlas.conditions))]
     return index_records([*conditions, *read_records(SERIES_PATH)], bundled_lexicon(), gene_table())
 

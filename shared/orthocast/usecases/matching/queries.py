@@ -8,8 +8,9 @@ from orthocast.science.dataset import Species
 from orthocast.science.genes import GeneTable
 from orthocast.science.matching.index import Index
 from orthocast.science.matching.records import Record, gather_profiles
-from orthocast.science.matching.search import expression_query, search, text_query
+from orthocast.science.matching.search import expression_query, in_tissue, search, text_query
 from orthocast.usecases.matching.indexing import encoder_of
+from orthocast.usecases.matching.links import links
 
 
 def find_matches(
@@ -20,6 +21,7 @@ def find_matches(
     *,
     target: Species,
     top: int,
+    tissue: str | None = None,
     opposite: bool = False,
 ) -> pd.DataFrame:
     """Either `text` or `expression` may be empty."""
@@ -30,4 +32,8 @@ def find_matches(
     signature = None
     if len(expression.genes):
         signature = expression_query(candidates, gather_profiles([expression], genes))
-    return search(candidates, words, signature, top=top, opposite=opposite)
+    among = in_tissue(candidates, tissue) if tissue else True
+    hits = search(candidates, words, signature, top=top, opposite=opposite, among=among)
+    hits["link"] = pd.array([" ".join(links(text)) for text in hits["accession"]], dtype="str")
+    hits.attrs["notes"] = words.notes if words else []
+    return hits
