@@ -13,7 +13,10 @@ def host_of(address: str) -> str:
 
 
 def is_loopback(address: str) -> bool:
-    host = host_of(address)
+    return is_loopback_host(host_of(address))
+
+
+def is_loopback_host(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

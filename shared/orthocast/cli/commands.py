@@ -1,7 +1,6 @@
 """A verb as a command: its options are the fields of its request."""
 
 import inspect
-import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -20,8 +19,6 @@ from orthocast.verbs.request import Field, fields_of
 from orthocast.verbs.verb import Verb
 
 Destination = Annotated[Path, typer.Option("-o", "--output", help="The file to write.")]
-
-_LISTS = options.NameList, options.Assignments, options.InputExperiments
 
 
 def command_for(verb: Verb) -> Callable[..., None]:
@@ -85,16 +82,11 @@ def _parameter(field: Field, flags: dict[str, str]) -> inspect.Parameter:
 
 def _hint(field: Field) -> Any:
     """Files are text, since a Path would turn s3:// into s3:/."""
-    option = field.option
-    is_experiment = isinstance(option, options.InputExperiment) and option.argument
-    if option.many or is_experiment or isinstance(option, _LISTS):
+    if field.is_repeated:
         return list[str]
-    if isinstance(option, options.Threads):
+    if isinstance(field.option, options.Threads):
         return int
-    if field.choices:
-        return Literal[field.choices]
-    numbers = (plain for plain in (bool, int, float) if field.type in (plain, plain | None))
-    return next(numbers, str)
+    return Literal[field.choices] if field.choices else field.scalar
 
 
 def _keyword(name: str, annotation: Any, default: Any) -> inspect.Parameter:
@@ -106,21 +98,4 @@ def _parsed(field: Field, value: Any) -> Any:
     """An option that may be repeated arrives as a list."""
     if not isinstance(value, list):
         return value
-    if not value:
-        return None
-    if isinstance(field.option, options.Assignments):
-        return _assignments(value, field)
-    return ",".join(value) if isinstance(field.option, options.NameList) else value
-
-
-def _assignments(given: list[str], field: Field) -> dict[str, str]:
-    """`gene=ID,log2fc=a, b`: a comma separates only where another key follows it."""
-    assigned = {}
-    for assignment in re.split(r",\s*(?=\w+=)", ",".join(given)):
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            raise typer.BadParameter(
-                f"write {field.option.metavar}, not {key!r}", param_hint=_flags(field)[-1]
-            )
-        assigned[key.strip().lower()] = value.strip()
-    return assigned
+    return field.joined(value) if value else None

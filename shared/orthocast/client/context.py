@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from orthocast.client import operations
@@ -45,11 +46,15 @@ class ServerContext(Context):
                 kind = kind_of(verb.gives)
                 return Result(operations.run(self.session, message, kind, runner))
             case "Artifact":
-                return Result(self._fetched(verb, self.session.call(message, *files).name, runner))
+                name = self.session.call(message, *files).name
+                return Result(self._fetched(verb, name, runner), name=name)
+            case "PredictResponse":
+                parts = self.session.call(message)
+                result = result_of([part.table for part in parts])
+                return replace(result, name=parts[0].prediction.name)
             case "Applicability":
                 return Result(json.loads(self.session.call(message).document_json))
-        parts = self.session.call(message, *files)
-        return result_of([getattr(part, "table", part) for part in parts])
+        return result_of(self.session.call(message, *files))
 
     def _fetched(self, verb: Verb, name: str, runner: Runner) -> Any:
         if verb.gives_table:

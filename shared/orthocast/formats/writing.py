@@ -147,7 +147,22 @@ def _finite(table: pa.Table) -> pa.Table:
 
 
 def _write_json(table: pa.Table, stream: BinaryIO) -> None:
-    stream.write(json.dumps(_finite(table).to_pylist(), default=str).encode() + b"\n")
+    """An object for each row. Joining columns of text is much faster than `json` on rows."""
+    pieces: list[object] = []
+    for name, column in zip(table.column_names, _finite(table).columns, strict=True):
+        pieces += [f"{', ' if pieces else '{'}{json.dumps(name)}: ", _json_cells(column)]
+    rows = pc.binary_join_element_wise(*pieces, "}", "").to_pylist() if pieces else []
+    stream.write(f"[{', '.join(rows)}]\n".encode())
+
+
+def _json_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    kind = column.type
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
+        return column.cast(pa.string()).fill_null("null")
+    texts = column.cast(pa.string())
+    if pc.any(pc.match_substring_regex(texts, r'[\x00-\x1f"\\]')).as_py():
+        return pa.chunked_array([[json.dumps(text) for text in texts.to_pylist()]], pa.string())
+    return pc.binary_join_element_wise('"', texts, '"', "").fill_null("null")
 
 
 def _write_xlsx(table: pa.Table, stream: BinaryIO) -> None:

@@ -99,6 +99,10 @@ class OutputFile(Option):
     draw: Callable[[Any], bytes] | None = None
     suffixes: tuple[str, ...] = ()  # that its name may have; any, if empty
 
+    def placeholder(self, name: str) -> str:
+        """A server writes no file, so any path will do."""
+        return f"{name}{''.join(self.suffixes[:1])}"
+
 
 @dataclass(frozen=True)
 class Threads(Option):

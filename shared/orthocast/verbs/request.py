@@ -1,6 +1,7 @@
 """What every request has: options that describe themselves, and are checked once."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, fields
 from functools import cache
@@ -8,7 +9,15 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from orthocast.errors import InputError
-from orthocast.verbs.options import Option, OutputFile
+from orthocast.verbs.options import (
+    Assignments,
+    InputExperiment,
+    InputExperiments,
+    NameList,
+    Option,
+    OutputFile,
+    Threads,
+)
 from orthocast.wording import listing
 
 LARGEST = 2**63 - 1  # that a message can carry
@@ -31,6 +40,41 @@ class Field:
             hint for hint in (self.type, *get_args(self.type)) if get_origin(hint) is Literal
         )
         return tuple(choice for literal in literals for choice in get_args(literal))
+
+    @property
+    def scalar(self) -> Any:
+        """What its text is read as, in a command or a form."""
+        return next((each for each in (bool, int, float) if self.type in (each, each | None)), str)
+
+    @property
+    def takes_files(self) -> bool:
+        return type(self.option) not in (Option, NameList, Assignments, OutputFile, Threads)
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether a command or a form may give it several times."""
+        option = self.option
+        is_experiment = isinstance(option, InputExperiment) and option.argument
+        is_list = isinstance(option, NameList | Assignments | InputExperiments)
+        return option.many or is_experiment or is_list
+
+    def joined(self, texts: list[str]) -> Any:
+        """The value of a repeated option."""
+        if isinstance(self.option, Assignments):
+            return self._assignments(",".join(texts))
+        return ",".join(texts) if isinstance(self.option, NameList) else texts
+
+    def _assignments(self, text: str) -> dict[str, str]:
+        """`gene=ID,log2fc=a, b`: a comma separates only where another key follows it."""
+        assigned = {}
+        for assignment in re.split(r",\s*(?=\w+=)", text):
+            key, equals, value = assignment.partition("=")
+            if not equals:
+                raise InputError(
+                    "BAD_OPTION", f"`{self.name}` is written {self.option.metavar}, not {key!r}."
+                )
+            assigned[key.strip().lower()] = value.strip()
+        return assigned
 
 
 @dataclass(frozen=True)

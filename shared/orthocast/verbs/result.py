@@ -21,6 +21,7 @@ class Result(Generic[Value]):
 
     value: Value
     files: Mapping[str, bytes] = field(default_factory=dict)
+    name: str = ""  # of the artifact, if a server stored one
 
     def __post_init__(self) -> None:
         if isinstance(self.value, pd.DataFrame):

@@ -76,8 +76,8 @@ def take(holder: Any, name: str, option: options.Option) -> Any:
             return frame_of([slot])
         case options.InputGeneSets():
             return _gene_sets(slot)
-        case options.OutputFile():  # a server writes no file, so any name will do
-            return f"{name}{''.join(option.suffixes[:1])}"
+        case options.OutputFile():
+            return option.placeholder(name)
     return slot
 
 
