@@ -1,9 +1,9 @@
-import pandas as pd
 import pytest
 
+from orthocast.errors import NotFoundError
 from orthocast.formats.genesets import read_gmt
 from orthocast.usecases.genes import gene_table
-from orthocast.usecases.genesets import open_pathways, read_gene_sets
+from orthocast.usecases.genesets import open_pathways
 
 
 @pytest.mark.parametrize(
@@ -15,13 +15,9 @@ def test_a_bundled_collection_holds_only_its_own_sets(name, prefix):
     assert names.str.startswith(f"{prefix}_").all()
 
 
-def test_a_collection_gives_the_same_by_name_and_as_lists():
-    named, listed = (
-        open_pathways(sets, gene_table().orthologs)
-        for sets in ("hallmark", read_gene_sets("hallmark"))
-    )
-    pd.testing.assert_index_equal(named.names, listed.names, check_names=False)
-    assert (named.members != listed.members).nnz == 0
+def test_a_name_that_is_neither_a_file_nor_a_collection_gets_the_collections():
+    with pytest.raises(NotFoundError, match="The bundled sets are hallmark, reactome, go"):
+        open_pathways("kegg", gene_table().orthologs)
 
 
 def test_the_bundled_hallmarks_are_msigdbs(data):

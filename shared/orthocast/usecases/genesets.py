@@ -10,6 +10,7 @@ import pandas as pd
 
 from orthocast.artifacts import BUNDLED
 from orthocast.artifacts.archive import Kind
+from orthocast.errors import NotFoundError
 from orthocast.formats.genesets import read_gmt
 from orthocast.formats.tables import Source
 from orthocast.science.arrays import Ints
@@ -33,10 +34,6 @@ class Collection:
         names, sizes = pd.Index(self.sets["name"]), self.sets["size"].to_numpy()
         return gather_sets(names, sizes, rows, len(orthologs))
 
-    def as_lists(self) -> dict[str, list[str]]:
-        ids = np.split(self.genes["entrez"].to_numpy(str), self.sets["size"].cumsum()[:-1])
-        return {name: genes.tolist() for name, genes in zip(self.sets["name"], ids, strict=True)}
-
     def where(self, kept: "pd.Series[bool]") -> "Collection":
         return Collection(
             self.sets[kept], self.genes[np.repeat(kept.to_numpy(), self.sets["size"])]
@@ -58,9 +55,12 @@ def collection_name(source: GeneSets) -> str | None:
 
 
 def read_gene_sets(source: GeneSets) -> Mapping[str, Sequence[str]]:
-    if name := collection_name(source):
-        return bundled_collection(name).as_lists()
-    return source if isinstance(source, Mapping) else read_gmt(source)
+    """A user's own sets."""
+    try:
+        return source if isinstance(source, Mapping) else read_gmt(source)
+    except NotFoundError as error:
+        bundled = f"The bundled sets are {', '.join(COLLECTIONS)}."
+        raise NotFoundError(error.reason, f"{error} {bundled}") from None
 
 
 def open_pathways(source: GeneSets, orthologs: pd.DataFrame) -> Pathways:
