@@ -76,9 +76,10 @@ def _delete(
     for_real: bool = True,
 ) -> Deletion:
     process, project = call.process, str(Name(call.project))
-    deletion = Deletion(process.catalog, entries, dict(request.labels))
-    has_models = any(parse(name).collection == "models" for name in deletion.deleted)
-    with aliases_held(process, project) if has_models else nullcontext():
+    chosen = list(entries)
+    may_reach_models = request.force or any(parse(e.name).collection == "models" for e in chosen)
+    with aliases_held(process, project) if may_reach_models else nullcontext():
+        deletion = Deletion(process.catalog, chosen, dict(request.labels))
         aliased = aliased_models(process.store, project, deletion.deleted)
         deletion.check(force=request.force, shared=request.shared, aliased=aliased)
         if for_real:

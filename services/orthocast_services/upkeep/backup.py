@@ -88,8 +88,8 @@ def restore(folder: Path, store: Store, project: str | None = None) -> Outcome:
     store.create()
     is_prepared(store)
     store.mark()  # so that no server takes a half-restored store for a new one
-    if not projects_in(store) and (identity := identity_of(FolderStore(backup))):
-        store.put(IDENTITY_KEY, identity)
+    if project is None and (identity := identity_of(FolderStore(backup))):
+        store.put(IDENTITY_KEY, identity)  # it now continues that store's backups
     copy = Copy(source, store)
     for each in projects:
         copy.project(each)

@@ -7,7 +7,7 @@ compare-and-swap, which loses to a writer who has come back.
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 
 from orthocast.errors import CorruptError
@@ -20,6 +20,7 @@ from orthocast.store.records import Record, Records, Schema, member_at, remove_d
 from orthocast.wire.collections import COLLECTIONS
 from orthocast_services.resources.aliases import aliased_models, aliases_held
 from orthocast_services.runtime.call import RequestRecord
+from orthocast_services.runtime.names import parse
 from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.queue import OperationRecord
 from orthocast_services.runtime.telemetry import domain_error
@@ -52,9 +53,10 @@ class Collection:
         self._expire_operations(operations, ends.get("operations"))
         self._requests()
         self._index_members({entry.identity for entry in entries.values()})
-        for found in self._old(*COLLECTIONS, *RECORDS, "locks"):
-            if found.size < SMALLEST_RECORD:
-                self.leftovers += remove_deleted(self._store, found.key, self._before)
+        with suppress(StoreFullError):  # these take no room, and removing them needs some
+            for found in self._old(*COLLECTIONS, *RECORDS, "locks"):
+                if found.size < SMALLEST_RECORD:
+                    self.leftovers += remove_deleted(self._store, found.key, self._before)
 
     def _unpublished(self, entries: dict[str, Entry], unfinished: list[OperationRecord]) -> None:
         awaited = {record.result.name for record in unfinished if record.result}
@@ -82,7 +84,9 @@ class Collection:
                 self._expire(entry, end)
 
     def _expire(self, entry: Entry, end: datetime) -> None:
-        with suppress(CorruptError), aliases_held(self._process, self._project):
+        is_model = parse(entry.name).collection == "models"
+        held = aliases_held(self._process, self._project) if is_model else nullcontext()
+        with suppress(CorruptError), held:  # a damaged alias keeps every model
             is_aliased = entry.name in aliased_models(self._store, self._project, [entry.name])
             if not is_aliased and self._catalog.expire(entry, end):
                 self.expired.append(entry.name)
