@@ -53,10 +53,9 @@ def human_genes(hcop: pd.DataFrame) -> pd.DataFrame:
 
 def earlier_genes(msigdbr: Path) -> pd.DataFrame:
     table = read_internal_frame(msigdbr, "msigdbr_orthologs")
+    species = table["species_name"].map(species_named)
     sides = (
-        table[["entrez_gene", "gene_symbol"]].assign(
-            species=table["species_name"].map(species_named)
-        ),
+        table[["entrez_gene", "gene_symbol"]].assign(species=species)[species.isin(ANIMALS)],
         table[["human_entrez_gene", "human_gene_symbol"]].assign(species="human"),
     )
     columns = ["entrez", "symbol", "species"]
