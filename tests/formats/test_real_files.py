@@ -51,7 +51,10 @@ def test_uploaded_files_read_as_in_r(folder, read_by_r):
         upload = Upload(name, (folder / name).read_bytes())
         dataset = read_dataset(upload, platform=platform, columns=columns)
         assert dataset.values.index.tolist() == genes, name
-        np.testing.assert_allclose(dataset.values, values, rtol=1e-14, err_msg=name)
+        found = dataset.values
+        if name == "gene_exp.diff":  # its infinite fold changes are kept, as the largest
+            found = found.mask(found.abs() == found["log2fc"].abs().max())
+        np.testing.assert_allclose(found, values, rtol=1e-14, err_msg=name)
 
 
 def test_files_of_one_sample_each_join_as_in_r(folder, read_by_r):

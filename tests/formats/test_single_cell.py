@@ -214,3 +214,8 @@ def test_real_cells_are_summed_as_scipy_reads_them(data):
     np.testing.assert_array_equal(
         read_dataset(folder).values.T, counts.groupby(cells["sample"]).sum()
     )
+
+
+def test_cell_types_are_never_taken_for_replicates():
+    with pytest.raises(InputError, match="B cell, T cell"):
+        orthocast.effects(CELLS, columns={"cell_type": "type"}, **GROUPS)

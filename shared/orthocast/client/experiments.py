@@ -12,6 +12,7 @@ import pandas as pd
 from orthocast.client.session import Session, collection_in, is_name
 from orthocast.errors import InputError
 from orthocast.formats.sheets import read_sheet
+from orthocast.formats.single_cell import holds_cells
 from orthocast.formats.sources import Source, Upload, files_in, is_uri, load
 from orthocast.options import several
 from orthocast.science.effects import Effects
@@ -94,9 +95,10 @@ def _upload(session: Session, source: Any, reading: Reading, message: UploadData
     extras = {
         name: reading[name] for name in ("platform", "samples") if reading.get(name) is not None
     }
-    if all(isinstance(each, str | os.PathLike | Upload) for each in (*given, *extras.values())):
+    are_files = all(isinstance(f, str | os.PathLike | Upload) for f in (*given, *extras.values()))
+    if are_files and not _are_cells(given):
         message.columns.update(reading.get("columns") or {})
-    else:  # whatever is not a file is read here, by the reader that a local verb uses
+    else:  # what is not a file is read here, and so are cells, whose sums are far smaller
         message.packed, extras = True, {}
         given = [Upload("dataset", DATASET.pack(open_dataset(source, **reading)))]
     files = [_to_send(file) for each in given for file in files_in(each)]
@@ -105,6 +107,11 @@ def _upload(session: Session, source: Any, reading: Reading, message: UploadData
         files.append(file := _to_send(extra))
         getattr(message, name).CopyFrom(file[0])
     return session.call(message, *(content for _, content in files))
+
+
+def _are_cells(given: list[Any]) -> bool:
+    paths = [f for each in given for f in files_in(each) if isinstance(f, str | os.PathLike)]
+    return holds_cells([load(path) for path in paths if Path(path).is_file()])
 
 
 def _to_send(source: Source) -> tuple[FileHeader, bytes]:

@@ -15,12 +15,11 @@ from orthocast.formats.tables import Source
 from orthocast.provenance import Provenance
 from orthocast.science.dataset import Contrast, Dataset, Species
 from orthocast.science.effects import DEFAULT_STATISTIC, Collapse, Effects, Scale, Statistic
-from orthocast.science.effects.contrast import choose_contrast, follows_prefixes
+from orthocast.science.effects.contrast import choose_contrast, follows_prefixes, misspelt_levels
 from orthocast.science.effects.from_matrix import matrix_effects
 from orthocast.science.effects.from_table import table_effects
-from orthocast.science.genes import GeneTable, Resolution, lookup, merge_rows, resolve
+from orthocast.science.genes import GeneTable, Resolution, merge_rows, resolve
 from orthocast.science.genes.merging import account, summarise
-from orthocast.science.genes.table import OTHER_SPECIES, UNKNOWN
 from orthocast.usecases.genes import gene_table
 from orthocast.wording import listing
 
@@ -80,13 +79,12 @@ def open_dataset(
     source: Source | Sequence[Source] | Dataset, **options: Unpack[ExperimentOptions]
 ) -> Dataset:
     """Read `source`, and attach its sample sheet."""
-    if not isinstance(source, Dataset):
-        source = read_dataset(
-            source, platform=options.get("platform"), columns=options.get("columns")
-        )
-    if (sheet := options.get("samples")) is None:
-        return source
-    return annotate(source, sheet)
+    sheet = options.get("samples")
+    if isinstance(source, Dataset):
+        return source if sheet is None else annotate(source, sheet)
+    return read_dataset(
+        source, platform=options.get("platform"), columns=options.get("columns"), samples=sheet
+    )
 
 
 def measure_effects(
@@ -102,11 +100,13 @@ def measure_effects(
     genes = gene_table(options.get("genes"))
     resolution = resolve_genes(dataset, genes, options)
     parameters: dict[str, Any]
+    doubts: list[str] = []
     if dataset.kind == "table":
         if _has_contrast(options):
             raise InputError(
                 "CONTRAST_IN_TABLE",
-                "A result table has no samples to compare; drop the contrast, or use `flip`.",
+                "A result table has no samples to compare; drop the contrast, or use `flip`. If "
+                "it also holds each sample's values, read those with `columns=layout=matrix`.",
             )
         parameters = {"flip": bool(options.get("flip"))}
         measured = table_effects(dataset.values, resolution, **parameters)
@@ -117,6 +117,9 @@ def measure_effects(
             "collapse": options.get("collapse") or "highest-mean",
         }
         contrast = _contrast(dataset, options)
+        refuse_mixed_cell_types(dataset, [*contrast.case, *contrast.control])
+        if group := options.get("group"):
+            doubts = misspelt_levels(sample_column(dataset, group), contrast)
         measured = matrix_effects(
             dataset.values, resolution, contrast, with_covariation=with_covariation, **parameters
         )
@@ -126,7 +129,7 @@ def measure_effects(
         account=rows,
         title=dataset.title,
         summary=dataset.summary,
-        notes=(*dataset.notes, *resolution.notes, *measured.notes, summarise(rows)),
+        notes=(*dataset.notes, *resolution.notes, *doubts, *measured.notes, summarise(rows)),
         provenance=Provenance(dataset.provenance.inputs, parameters, None, genes.version),
     )
 
@@ -151,16 +154,7 @@ def _species(source: Dataset | Effects, options: ExperimentOptions) -> Species |
 
 
 def resolve_genes(dataset: Dataset, genes: GeneTable, options: ExperimentOptions) -> Resolution:
-    try:
-        return resolve(dataset.values.index, genes, species=_species(dataset, options))
-    except InputError as error:
-        known = (lookup(dataset.values.columns, genes, one) != UNKNOWN for one in OTHER_SPECIES)
-        is_wide = dataset.values.shape[1] > len(dataset.values)
-        if error.reason == "UNKNOWN_GENES" and is_wide and any(k.mean() > 0.25 for k in known):
-            raise InputError(
-                error.reason, "The genes are in the columns; transpose to a row per gene."
-            ) from None
-        raise
+    return resolve(dataset.values.index, genes, species=_species(dataset, options))
 
 
 def _has_contrast(options: ExperimentOptions) -> bool:
@@ -186,6 +180,23 @@ def _contrast(dataset: Dataset, options: ExperimentOptions) -> Contrast:
     if options.get("flip"):
         return replace(contrast, case=contrast.control, control=contrast.case)
     return contrast
+
+
+def cell_type_column(dataset: Dataset) -> str | None:
+    """The samples' column of cell types, if single cells were summed by type and all were kept."""
+    columns = dataset.provenance.parameters.get("columns", {})
+    return None if "comparison" in columns else columns.get("cell_type")
+
+
+def refuse_mixed_cell_types(dataset: Dataset, compared: Sequence[str]) -> None:
+    if column := cell_type_column(dataset):
+        types = sample_column(dataset, column).reindex(compared).dropna().unique()
+        if len(types) > 1:
+            raise InputError(
+                "SEVERAL_CONTRASTS",
+                f"An animal's cell types ({listing(types, 30)}) are not replicates. Choose one, as "
+                f"with `columns=comparison={types[0]}`, or compare within each by contrasts.",
+            )
 
 
 def refuse_lone_sample(dataset: Dataset) -> None:

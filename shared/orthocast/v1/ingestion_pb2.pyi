@@ -103,7 +103,9 @@ class UploadDatasetRequest(_message.Message):
 
     @_builtins.property
     def columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The header of any of `gene log2fc stat pvalue qvalue`, and a workbook's `sheet`."""
+        """The header of any of `gene log2fc fold_change stat pvalue qvalue`; the `comparison`, `sheet`,
+        `strand` or `layout` to read; and for single cells the `sample`, `cell_type` and `layer`.
+        """
 
     @_builtins.property
     def options(self) -> _experiment_pb2.ExperimentOptions:

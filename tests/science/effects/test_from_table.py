@@ -70,3 +70,11 @@ def test_a_cut_table_is_refused(rows, columns, reason):
     with pytest.raises(InputError) as refusal:
         measured(FULL.query(rows)[["gene", *columns]])
     assert refusal.value.reason == reason
+
+
+def test_a_gene_that_is_switched_on_keeps_its_place_at_the_top():
+    given = FULL.copy()
+    given.loc[0, ["log2fc", "stat", "pvalue"]] = np.inf, np.nan, 1e-30
+    top = measured(given).set_index("symbol").loc[given["gene"][0]]
+    assert top["statistic"] == pytest.approx(stats.norm.isf(5e-31))
+    assert top["log2fc"] == pytest.approx(FULL["log2fc"].abs().max(), rel=0.001)

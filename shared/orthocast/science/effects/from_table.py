@@ -72,7 +72,10 @@ def _signed_statistic(
     """The best that the table offers."""
     direction = np.sign(log2fc)
     if _has(given):
-        return given, "the table's own"
+        # Cuffdiff has a p-value but no statistic for a gene that is switched on or off.
+        lacking = np.isnan(given) & np.isfinite(direction * pvalue)
+        filled = np.where(lacking, direction * p_to_z(pvalue), given) if lacking.any() else given
+        return filled, "the table's own"
     if _has(pvalue):
         return direction * p_to_z(pvalue), "a signed z from the p-values"
     if _has(qvalue):
