@@ -5,6 +5,7 @@ every call, and shares the machine with its clients.
 """
 
 import multiprocessing
+import secrets
 import tempfile
 import time
 from collections.abc import Callable
@@ -23,7 +24,8 @@ from orthocast.usecases.demo import DEMO_TISSUE, demo_experiment
 from orthocast.v1.experiment_pb2 import Experiment
 from orthocast.v1.prediction_pb2 import PredictRequest
 from orthocast.wire.table import table_of
-from tests.servers import ADMIN_KEY, server_process
+from orthocast_services.http.replies import TABLE_TYPES
+from tests.servers import ADMIN_KEY, Http, server_process
 
 SECONDS_UNDER_LOAD = 5
 
@@ -49,10 +51,12 @@ def connect(stack: ExitStack, address: str) -> grpc.Channel:
     )
 
 
-def median_milliseconds(calls: dict[str, Callable[[], object]]) -> dict[str, float]:
+def median_milliseconds(
+    calls: dict[str, Callable[[], object]], rounds: int = 300
+) -> dict[str, float]:
     """The calls take turns, so that other load on the machine weighs on them alike."""
-    rounds = [[best_seconds(call, 1) for call in calls.values()] for _ in range(300)]
-    return dict(zip(calls, 1000 * np.median(rounds, axis=0), strict=True))
+    seconds = [[best_seconds(call, 1) for call in calls.values()] for _ in range(rounds)]
+    return dict(zip(calls, 1000 * np.median(seconds, axis=0), strict=True))
 
 
 def latencies_under_load(calls: list[Callable[[], object]]) -> tuple[float, np.ndarray]:
@@ -123,14 +127,41 @@ def whole_jobs(folder: Path, server: Any) -> None:
             )
 
 
+def over_http(folder: Path, server: Any) -> None:
+    """From the file to the whole response, each time in a new project."""
+    path = folder / "counts.tsv"
+    demo_experiment().to_csv(path, sep="\t")
+    client = server.client()
+
+    def project() -> str:
+        return f"projects/p{secrets.token_hex(6)}"
+
+    def by_grpc() -> None:
+        client.parent = project()
+        client.predict(path)
+
+    def by_http(accept: str) -> None:
+        assert (
+            Http(server, project(), ADMIN_KEY).post(":translate", accept, file=path).status == 200
+        )
+
+    calls = {f"HTTP, {name}": partial(by_http, name) for name in list(TABLE_TYPES)[:2]}
+    times = median_milliseconds({"gRPC": by_grpc, **calls}, rounds=30)
+    print_header("a prediction from a file", "median ms", "÷ gRPC")
+    for name, milliseconds in times.items():
+        print_row(name, milliseconds, milliseconds / times["gRPC"])
+
+
 def main() -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         services = "ingestion", "effects", "prediction"
-        server = stack.enter_context(server_process(folder, *services, admin_key=ADMIN_KEY))
+        settings = {"admin_key": ADMIN_KEY, "http_listen": "127.0.0.1:0"}
+        server = stack.enter_context(server_process(folder, *services, **settings))
         key = server.client(project="speed").create_key("reader")["secret"]
         inline_predictions(stack, server.address, key)
         whole_jobs(folder, server)
+        over_http(folder, server)
 
 
 if __name__ == "__main__":

@@ -87,6 +87,30 @@ class Server:
         self.process.wait()
 
 
+class Http:
+    """A plain HTTP client. A path that is not the server's own is under `parent`."""
+
+    def __init__(self, server, parent, key):
+        self.url, self.parent, self._key = f"http://{server.ready['http_listen']}", parent, key
+
+    def request(self, method, path, headers=(), **options):
+        if not path.startswith(("/v1/", "/openapi")):
+            path = f"/v1/{self.parent}{path}"
+        headers = {"authorization": f"Bearer {self._key}".strip(), **dict(headers)}
+        return urllib3.request(
+            method, self.url + path, headers=headers, retries=False, timeout=600, **options
+        )
+
+    def post(self, path, accept="*/*", **fields):
+        """As a form, in which a Path is a file and a list is a repeated field."""
+        parts = [
+            (name, (each.name, each.read_bytes()) if isinstance(each, Path) else str(each))
+            for name, value in fields.items()
+            for each in (value if isinstance(value, list) else [value])
+        ]
+        return self.request("POST", path, {"accept": accept}, fields=parts)
+
+
 @contextmanager
 def server_in_process(folder, services=None, **settings):
     """`services` is what `load_services` gives, and by default all of them."""

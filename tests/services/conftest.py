@@ -7,7 +7,8 @@ from tests.simulated import experiment, write_studies
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Every service in this process, on a folder, checking keys."""
-    with server_in_process(tmp_path_factory.mktemp("server"), admin_key=ADMIN_KEY) as running:
+    settings = {"admin_key": ADMIN_KEY, "http_listen": "127.0.0.1:0"}
+    with server_in_process(tmp_path_factory.mktemp("server"), **settings) as running:
         yield running
 
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any, TypeVar
@@ -20,7 +21,7 @@ from orthocast.store.records import Record, Records
 from orthocast.v1.artifacts_pb2 import Artifact, FileHeader
 from orthocast.wire.artifacts import artifact_of
 from orthocast.wire.channel import REQUEST_ID_HEADER, method_taking
-from orthocast.wire.chunks import assemble
+from orthocast.wire.chunks import assemble, chunks_of
 from orthocast_services.runtime.access import admit
 from orthocast_services.runtime.callers import Caller
 from orthocast_services.runtime.envelope import Envelope
@@ -151,11 +152,13 @@ class Call(Workspace):
         made = record and record.done and not record.error and record.result
         return self._is_lost(made.name) if made else False
 
-    def ask(self, service: str, request: Message) -> Any:
+    def ask(self, service: str, request: Message, *files: bytes) -> Any:
         """Call another service, in this process or a peer, as this caller. It checks them again."""
         envelope = self.envelope
         if local := self.process.services.get(service):
             project = admit(self.caller, request)
+            chunks = (type(request)(chunk=chunk) for chunk in chunks_of(*files))
+            envelope = replace(envelope, more=chunks)
             call = Call(self.process, self.caller, project, request, envelope, self.ticket)
             with self.ticket.memory.passing(), self.ticket.memory.reading():
                 answer = local.handlers[type(request)](call, request)
@@ -168,6 +171,7 @@ class Call(Workspace):
         with self.ticket.idle():
             return self.process.peers[service].call(
                 request,
+                *files,
                 metadata=list(metadata.items()),
                 timeout=min(envelope.seconds_left(), PEER_SECONDS),
                 patience=PEER_PATIENCE_SECONDS,

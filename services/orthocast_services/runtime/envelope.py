@@ -9,6 +9,8 @@ from typing import Any
 from orthocast.errors import UnavailableError
 from orthocast.wire.errors import CancelledError
 
+LONGEST_CALL_SECONDS = 3600
+METADATA_BYTES = 2**16  # a token may list hundreds of groups
 _REQUEST_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 

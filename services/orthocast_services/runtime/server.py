@@ -16,6 +16,7 @@ from orthocast.errors import InputError, UnavailableError
 from orthocast.store.layout import prepare
 from orthocast.version import VERSION
 from orthocast.wire.channel import MESSAGE_BYTES, method_taking
+from orthocast_services.runtime.envelope import LONGEST_CALL_SECONDS, METADATA_BYTES
 from orthocast_services.runtime.gate import Gate
 from orthocast_services.runtime.interceptor import Intercepted
 from orthocast_services.runtime.probes import Readiness, cannot_listen, serving_probes
@@ -26,14 +27,13 @@ from orthocast_services.runtime.worker import Worker
 from orthocast_services.upkeep.collection import collecting
 
 SPARE_THREADS = 16  # to refuse calls and to answer health checks while the server is full
-LONGEST_CALL_SECONDS = 3600
-METADATA_BYTES = 2**16  # a token may list hundreds of groups
 
 
 @dataclass(frozen=True)
 class Addresses:
     grpc: str
     metrics: str
+    http: str  # empty if it is off
 
 
 @contextmanager
@@ -54,17 +54,21 @@ def serving(settings: Settings, services: Mapping[str, Service], log: Any) -> It
             service.warm()
         server.start()
         stack.callback(lambda: server.stop(settings.shutdown_seconds).wait())
+        http = _serve_http(process, stack) if settings.http_listen else ""
         stack.enter_context(Worker(process).running())
         stack.enter_context(collecting(process))
         stack.enter_context(readiness.following_store())
         addresses = Addresses(
-            _with_port(settings.listen, port), _with_port(settings.metrics_listen, metrics_port)
+            _with_port(settings.listen, port),
+            _with_port(settings.metrics_listen, metrics_port),
+            http,
         )
         log.info(
             "ready",
             version=VERSION,
             services=list(services),
             listen=addresses.grpc,
+            http_listen=addresses.http,
             metrics_listen=addresses.metrics,
             authenticates=settings.authenticates,
         )
@@ -72,8 +76,16 @@ def serving(settings: Settings, services: Mapping[str, Service], log: Any) -> It
         yield addresses
 
 
+def _serve_http(process: Process, stack: ExitStack) -> str:
+    from orthocast_services.http.server import serving_http
+
+    threads = process.settings.max_concurrent_calls + SPARE_THREADS
+    port = stack.enter_context(serving_http(process, threads))
+    return _with_port(process.settings.http_listen, port)
+
+
 def _handlers(process: Process) -> dict[str, dict[str, Any]]:
-    """By gRPC service and method. This is the only way in for a handler."""
+    """By gRPC service and method."""
     handlers: dict[str, dict[str, Any]] = defaultdict(dict)
     for service in process.services.values():
         for request, handler in service.handlers.items():

@@ -32,6 +32,7 @@ ADMIN_KEY_LENGTH = 32
 
 class Settings(StoreSettings):
     listen: str = "127.0.0.1:50051"
+    http_listen: str = ""
     metrics_listen: str = "127.0.0.1:0"
     # service → address, for those that other processes run
     peers: dict[str, str] = Field(default_factory=dict)
@@ -90,7 +91,7 @@ class Settings(StoreSettings):
                 f"ORTHOCAST_ADMIN_KEY needs at least {ADMIN_KEY_LENGTH} characters; make one with "
                 "`openssl rand -hex 32`."
             )
-        if not is_loopback(self.listen):
+        if not all(is_loopback(address) for address in (self.listen, self.http_listen) if address):
             self._refuse_exposed()
         return self
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from orthocast.client import resources
-from orthocast.client.session import Session, is_hash, is_name
+from orthocast.client.session import Session, is_hash
 from orthocast.formats.sources import is_uri
 from orthocast.formats.tables import Source
 from orthocast.science.translate.model import Method
@@ -51,7 +51,7 @@ class _Server:
         if is_uri(cell):
             found = self.session.call(DescribeInputRequest(parent=self.session.parent, uri=cell))
             return cell, (cell, found.size_bytes, found.etag)
-        if is_name(cell) and not (folder / cell).exists():
+        if self.session.is_name(cell) and not (folder / cell).exists():
             return cell, cell
         return find_file(cell, folder)
 

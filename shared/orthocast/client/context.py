@@ -8,10 +8,9 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 from orthocast.client import operations
 from orthocast.client.batches import server_backend
-from orthocast.client.experiments import measured_already, validate_upload
+from orthocast.client.experiments import measured_already, name_in, validate_upload
 from orthocast.client.requests import Sender, message_of
-from orthocast.client.session import Session, is_name
-from orthocast.options import several
+from orthocast.client.session import Session
 from orthocast.runner import EVERY_CORE, Runner
 from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
 from orthocast.verbs.context import Context
@@ -35,7 +34,7 @@ class ServerContext(Context):
         if verb.name in ("effects", "validate"):  # their messages can name only a dataset
             if measured := measured_already(self.session, request):
                 return verb.function(measured, Context())
-            if verb.name == "validate" and not any(map(is_name, several(request.source))):
+            if verb.name == "validate" and not name_in(self.session, request.source):
                 return self._validated(request)
         if not verb.route.messages:
             return verb.function(request, self)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from orthocast.client.session import Session, collection_in, is_name
+from orthocast.client.session import Session, collection_in
 from orthocast.errors import InputError
 from orthocast.formats.sheets import read_sheet
 from orthocast.formats.single_cell import holds_cells
@@ -41,7 +41,7 @@ def send_experiment(
         check_species(source, checks.allowed_species, species=stated)
         return pb.Experiment(effects=session.stored(EFFECTS, source))
     sent = pb.Experiment(title=file_title(source))
-    if not (name := _name_in(source)):
+    if not (name := name_in(session, source)):
         sent.dataset = _upload(session, source, reading, deepcopy(checks))[0].dataset.name
         return sent
     refuse_reading(name, {**reading, "samples": None})
@@ -53,7 +53,7 @@ def send_experiment(
 
 def upload_dataset(session: Session, source: Any, reading: Reading) -> str:
     """The name of the dataset, with its platform and sample sheet applied."""
-    if name := _name_in(source):
+    if name := name_in(session, source):
         refuse_reading(name, reading)
         return name
     checks = UploadDatasetRequest()
@@ -70,7 +70,7 @@ def validate_upload(session: Session, request: Any, message: UploadDatasetReques
 
 def measured_already(session: Session, request: Any) -> Any:
     """The request with the effects that it names or holds, if it does; they need no server."""
-    if collection_in(name := _name_in(request.source)) == "effects":
+    if collection_in(name := name_in(session, request.source)) == "effects":
         return replace(request, source=EFFECTS.unpack(session.download(name)), genes=None)
     return replace(request, genes=None) if isinstance(request.source, Effects) else None
 
@@ -121,6 +121,8 @@ def _to_send(source: Source) -> tuple[FileHeader, bytes]:
     return header_of(file.name, file.content), file.content
 
 
-def _name_in(source: object) -> str:
+def name_in(session: Session, source: object) -> str:
+    """Empty unless the experiment is one that the server holds."""
     given = several(source)
-    return str(given[0]) if len(given) == 1 and is_name(given[0]) else ""
+    is_stored = len(given) == 1 and session.is_name(given[0]) and not is_uri(given[0])
+    return str(given[0]) if is_stored else ""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from orthocast.client.experiments import contents_of, reading_of, refuse_reading, send_experiment
 from orthocast.client.resources import list_collection, model_reference
-from orthocast.client.session import Session, collection_in, is_name
+from orthocast.client.session import Session, collection_in
 from orthocast.errors import InputError, OrthocastError
 from orthocast.formats.tables import Source, read_table
 from orthocast.options import several
@@ -73,7 +73,7 @@ class Sender:
                     part for each in several(value) for part in self._records(each)
                 )
             case options.InputRankings():
-                getattr(holder, name).extend(map(_ranking, several(value)))
+                getattr(holder, name).extend(map(self._ranking, several(value)))
             case options.InputFile() if name.endswith("_table") and not isinstance(
                 value, pd.DataFrame
             ):
@@ -119,10 +119,10 @@ class Sender:
         table, loaders = read_studies(source)
 
         def upload(study: Mapping[Any, Any]) -> tuple[str, str]:
-            if is_name(study.get("file")):
+            if self.session.is_name(file := study.get("file", "")):
                 others = {name: study.get(name) or None for name in FILE_COLUMNS if name != "file"}
-                refuse_reading(study["file"], others)
-                return study["id"], study["file"]
+                refuse_reading(file, others)
+                return study["id"], file
             try:
                 return study["id"], self.session.stored(DATASET, loaders[study["id"]]())
             except OrthocastError as error:
@@ -142,7 +142,7 @@ class Sender:
                     yield IndexSource(id=name, effects=self.session.stored(EFFECTS, experiment))
                 else:
                     yield IndexSource(id=name, dataset=self.session.stored(DATASET, experiment))
-        elif is_name(source):
+        elif self.session.is_name(source):
             yield from self._stored_records(str(source))
         else:
             from orthocast.formats.records import as_json_lines
@@ -164,9 +164,8 @@ class Sender:
         self.files.append(file.content)
         return header_of(file.name, file.content)
 
-
-def _ranking(source: Source) -> LineageRanking:
-    if is_name(source):
-        return LineageRanking(ranking=str(source))
-    table = read_table(source, required=_RANKING_COLUMNS)[_RANKING_COLUMNS]
-    return LineageRanking(table=table_of(table))
+    def _ranking(self, source: Source) -> LineageRanking:
+        if self.session.is_name(source):
+            return LineageRanking(ranking=str(source))
+        table = read_table(source, required=_RANKING_COLUMNS)[_RANKING_COLUMNS]
+        return LineageRanking(table=table_of(table))

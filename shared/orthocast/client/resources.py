@@ -132,14 +132,22 @@ def as_dict(message: Message) -> Resource:
     resource = MessageToDict(
         message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
     )
-    if isinstance(message, artifacts_pb2.Artifact):
-        resource["size_bytes"] = message.size_bytes
-        resource["provenance"] = json.loads(resource.pop("provenance_json"))
-    if isinstance(message, projects_pb2.Project):  # JSON has its large numbers as text
-        resource |= {name: int(resource[name]) for name in ("size_bytes", "objects", "max_bytes")}
-        for usage in resource["usage"].values():
-            usage["size_bytes"] = int(usage["size_bytes"])
+    _make_plain(message, resource)
     return resource
+
+
+def _make_plain(message: Any, resource: Resource) -> None:
+    """Protobuf's JSON has large numbers, and our provenance, as text."""
+    if "provenance_json" in resource:
+        resource["provenance"] = json.loads(resource.pop("provenance_json"))
+    for field in message.DESCRIPTOR.fields:
+        value, written = getattr(message, field.name), resource.get(field.name)
+        if field.cpp_type == field.CPPTYPE_INT64 and isinstance(written, str):
+            resource[field.name] = value
+        elif field.is_repeated and written:
+            for key in written if isinstance(written, dict) else range(len(written)):
+                if isinstance(written[key], dict):
+                    _make_plain(value[key], written[key])
 
 
 def _pages(session: Session, request: Any, field: str) -> Listing:

@@ -25,12 +25,6 @@ from orthocast.wire.table import frame_of
 Value = TypeVar("Value")
 
 
-def is_name(source: object) -> bool:
-    """Whether `source` names a resource on a server rather than a file."""
-    is_text = isinstance(source, str | os.PathLike)
-    return is_text and str(source).startswith("projects/") and not Path(str(source)).exists()
-
-
 def is_hash(reference: object) -> bool:
     """Whether `reference` is the last part of an artifact's name."""
     return len(str(reference)) == 64 and str(reference).isalnum()
@@ -117,6 +111,11 @@ class Session:
             raise InputError("BAD_LABELS", "A label is not UTF-8 text.") from None
         return {"parent": self.parent, "request_id": secrets.token_hex(16), "labels": self.labels}
 
+    def is_name(self, source: object) -> bool:
+        """Whether `source` names a resource on a server rather than a file."""
+        is_text = isinstance(source, str | os.PathLike)
+        return is_text and str(source).startswith("projects/") and not Path(str(source)).exists()
+
     def full_name(self, collection: str, reference: str) -> str:
         return reference if "/" in reference else f"{self.parent}/{collection}/{reference}"
 
@@ -126,7 +125,7 @@ class Session:
             return ""
         if isinstance(source, kind.schema):
             return self.put(kind.name, kind.pack(source))
-        if is_name(source) or is_hash(source):
+        if self.is_name(source) or is_hash(source):
             return str(source)
         if not Path(str(source)).is_file():
             raise NotFoundError("NO_SUCH_FILE", f"There is no {kind.name} file at {source}.")
