@@ -1,19 +1,35 @@
 """The tables of docs/accuracy.md, from the real studies."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import pandas as pd
 
-import orthocast
 from benchmarks.measure import DATA, print_header, print_row
 from orthocast.runner import EVERY_CORE
 from orthocast.science.compendium import Compendium
-from orthocast.science.evaluation.holdout import mouse_blind
+from orthocast.science.compendium.pairing import checked_pairs
+from orthocast.science.evaluation.protocol import leave_one_disease_out
 from orthocast.science.evaluation.results import Evaluation
-from orthocast.science.scoring.agreement import correlation, overlap
 from orthocast.science.translate.studies import view_studies
-from orthocast.science.translate.subject import ensemble_columns, read_subject
-from orthocast.science.translate.training import train_model
+from orthocast.usecases.genesets import open_pathways
+from orthocast.usecases.studies import read_pairs
+from scripts.build_starter_model import public_compendium
 
 SCORES = ["r", "overlap", "specific_r", "pathway_r"]
+
+
+def score_public_pairs(compendium: Compendium, data: Path, *, full: bool = False) -> Evaluation:
+    """Models learn as the starter does, and are scored on every pair that the studies allow."""
+    pairs = checked_pairs(read_pairs(data / "scoring_pairs.tsv"), compendium.studies)
+    return leave_one_disease_out(
+        view_studies(compendium),
+        view_studies(replace(compendium, pairs=pairs)).pairs,
+        full=full,
+        seed=0,
+        pathways=open_pathways("hallmark", compendium.orthologs).members if full else None,
+        runner=EVERY_CORE,
+    )
 
 
 def show(table: pd.DataFrame) -> None:
@@ -30,53 +46,28 @@ def with_intervals(table: pd.DataFrame, *labels: str) -> pd.DataFrame:
     return table[list(labels)].assign(**{score: cells(score) for score in SCORES})
 
 
-def paired(evaluation: Evaluation) -> None:
-    show(evaluation.summary()[["predictor", *SCORES]])
-    show(with_intervals(evaluation.summary().query("predictor == 'ensemble'"), "predictor"))
-    show(with_intervals(evaluation.differences(), "predictor", "over"))
-    by_disease = evaluation.frame().pivot_table("r", "disease", "predictor").round(2)
-    columns = ["mouse", "fit", "tissue_average", "ensemble", "ensemble_tissue_not_given"]
-    show(by_disease[columns].sort_values("ensemble", ascending=False).reset_index())
-    show(evaluation.calibration())
+def main() -> None:
+    evaluation = score_public_pairs(public_compendium(DATA), DATA, full=True)
+    document = evaluation.document()
+    show(with_intervals(evaluation.summary(), "design", "predictor"))
+    show(with_intervals(evaluation.differences(), "design", "predictor", "over"))
+    show(pd.DataFrame(document["species"]).query("predictor in ['animal', 'ensemble']"))
+    by_disease = evaluation.frame().pivot_table("r", ["design", "disease"], "predictor").round(2)
+    columns = ["animal", "ensemble", "tissue_average", "ensemble_disease_other"]
+    show(by_disease[columns].sort_values(["design", "ensemble"], ascending=False).reset_index())
     rates = ["tp_fraction", "sensitivity", "specificity"]
     show(evaluation.thresholds().groupby("predictor", sort=False)[rates].mean().reset_index())
-    document = evaluation.document()
     for name in "performance_classes", "putative_genes", "same_species_ceiling":
         show(pd.DataFrame(document[name]))
-    pairs = pd.DataFrame(document["applicability"].pop("pairs"))
-    inferred = pairs[pairs["inferred_tissue"] != ""]
+    for trust in document, document["disease_other"]:
+        show(pd.DataFrame(trust["direction"]["bands"]))
+        show(pd.DataFrame(trust["applicability"].pop("verdicts")))
+        del trust["applicability"]["pairs"]
+        print(trust["intervals"], trust["applicability"])
+    animals = evaluation.verdicts.drop_duplicates("animal")
+    inferred = animals[animals["inferred_tissue"] != ""]
     right = (inferred["inferred_tissue"] == inferred["tissue"]).sum()
-    print(f"\nTissue inferred for {len(inferred)} of {len(pairs)} pairs, {right} of them rightly.")
-    print(
-        pairs["verdict"].value_counts().to_dict(), document["intervals"], document["applicability"]
-    )
-
-
-def unpaired(compendium: Compendium) -> None:
-    """Human diseases with no mouse partner test `typical` on diseases that no pair has."""
-    studies, rows = view_studies(compendium), []
-    for disease in sorted({*studies.disease[studies.is_human]} - {*studies.diseases}):
-        rest = studies.without([disease])
-        model = train_model(rest, paper_classifier=False, runner=EVERY_CORE)
-        for row in (studies.is_human & (studies.disease == disease)).nonzero()[0]:
-            tissue, (human,) = studies.tissue[row], studies.observed(row)
-            subject = read_subject(model, compendium.effect[row], studies.profiles[row], tissue)
-            typical = {"typical": ensemble_columns(model, subject)["typical"]}
-            for name, values in (mouse_blind(rest, tissue) | typical).items():
-                prediction = values[studies.measured[row]]
-                scores = correlation(prediction, human.effect), overlap(prediction, human.log2fc)
-                rows.append((name, disease, *scores))
-    table = pd.DataFrame(rows, columns=["predictor", "disease", "r", "overlap"])
-    print(f"\n{table['disease'].nunique()} unpaired human diseases:")
-    show(table.groupby(["predictor", "disease"]).mean().groupby("predictor").mean().reset_index())
-
-
-def main() -> None:
-    studies = DATA / "studies"
-    compendium = orthocast.build_compendium(studies / "studies.tsv", pairs=studies / "pairs.tsv")
-    hallmark = next((DATA / "genesets").glob("h.all*.gmt"))
-    paired(orthocast.evaluate(compendium, full=True, gene_sets=hallmark))
-    unpaired(compendium)
+    print(f"\nTissue inferred for {len(inferred)} of {len(animals)} animals, {right} rightly.")
 
 
 if __name__ == "__main__":

@@ -115,21 +115,6 @@ def matching(count: int, folder: Path) -> Work:
     return partial(orthocast.suggest_pairs, index=folder / f"index{count}", runner=ONE_THREAD)
 
 
-def components(count: int, folder: Path) -> Work:
-    from orthocast.science.applicability.components import fit_components
-
-    shape = count // 2, len(gene_table().orthologs)
-    return partial(fit_components, np.random.default_rng(0).standard_normal(shape, np.float32))
-
-
-def classifier(count: int, folder: Path) -> Work:
-    from orthocast.science.applicability.svm_training import fit_machines
-
-    random, pairs = np.random.default_rng(0), count // 2
-    points, labels = random.standard_normal((pairs, 50)), random.random((1, pairs)) < 0.5
-    return partial(fit_machines, points, labels, np.arange(pairs) % DISEASES, ONE_THREAD)
-
-
 JOBS = {
     "`compendium build`": (building, (50, 100, 200)),
     "`train --method fit`": (partial(training, "fit"), (100, 200, 800)),

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 import orthocast
 from orthocast.cli.main import run
+from scripts.build_starter_model import public_compendium
 from tests.prerequisites import DATA, require
 from tests.simulated import write_studies
 
@@ -52,5 +53,4 @@ def simulated_model(simulated_compendium):
 
 @pytest.fixture(scope="session")
 def real_compendium(data):
-    studies = data / "studies"
-    return orthocast.build_compendium(studies / "studies.tsv", pairs=studies / "pairs.tsv")
+    return public_compendium(data)

@@ -1,6 +1,7 @@
 import pytest
 
-from orthocast.science.tissues import find_tissue
+from orthocast.errors import InputError
+from orthocast.science.tissues import find_tissue, require_spelling
 
 KNOWN = ["artery", "blood", "bone_marrow", "brain", "gut", "head_and_neck", "heart", "islet"]
 KNOWN += ["kidney", "muscle", "pancreas"]
@@ -32,3 +33,19 @@ KNOWN += ["kidney", "muscle", "pancreas"]
 )
 def test_a_common_name_finds_its_tissue(name, tissue):
     assert find_tissue(name, [*KNOWN, "bladder"]) == tissue
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"),
+    [("livr", "liver"), ("Kidny", "kidney"), ("lugn", "lung"), ("hipocampus", "hippocampus")],
+)
+def test_a_misspelt_tissue_is_an_error_with_a_suggestion(slip, meant):
+    with pytest.raises(InputError, match=f"did you mean {meant}"):
+        require_spelling(slip, KNOWN)
+
+
+@pytest.mark.parametrize(
+    "name", ["retina", "spleen", "ureter", "ovary", "testis", "T cell", "placenta", "spinal cord"]
+)
+def test_a_tissue_that_we_lack_is_no_slip(name):
+    assert require_spelling(name, KNOWN) is None

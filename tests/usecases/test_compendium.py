@@ -75,7 +75,7 @@ def test_growing_gives_the_next_version_of_the_same_contents(studies):
     np.testing.assert_array_equal(grown.covariation, whole.covariation, strict=True)
     assert grown.covariation_study.tolist() == [0] * 5 + [1] * 4 + [3] * 4
     assert (grown.version, grown.provenance.inputs["base"]) == (2, COMPENDIUM.digest(base))
-    assert grown.pairs[["mouse", "human"]].to_numpy().tolist() == [["m1", "h1"], ["noise", "h2"]]
+    assert grown.pairs[["animal", "human"]].to_numpy().tolist() == [["m1", "h1"], ["noise", "h2"]]
     assert grown.studies["lab"].tolist() == ["ours", "ours", "", ""]
     assert grown.excluded["id"].tolist() == ["small"]
     for names, options, cause in [
@@ -118,11 +118,11 @@ def test_a_row_may_state_its_own_contrast(studies):
     ("change", "pairs", "cause"),
     [
         ({"species": "mouse"}, None, "Study h1: This is human data"),
-        ({"species": "rat"}, None, "need mouse or human as their species: m1, h1"),
+        ({"species": "dog"}, None, "human as their species: m1, h1"),
         ({"id": "same"}, None, "repeat an id"),
         ({"file": "absent.tsv"}, None, "Study m1: There is no file"),
         ({"file": ""}, None, "neither a file nor an accession"),
-        ({}, {"mouse": ["h1"], "human": ["m1"]}, "no mouse study has that id"),
+        ({}, {"mouse": ["h1"], "human": ["m1"]}, "no animal study has that id"),
         ({"disease": ["a", "b"]}, {"mouse": ["m1"], "human": ["h1"]}, "diseases differ"),
     ],
 )

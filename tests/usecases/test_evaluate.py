@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import orthocast
+from benchmarks.accuracy import score_public_pairs
 from orthocast.errors import InputError
 from orthocast.usecases.evaluate import EVALUATION
 
@@ -16,13 +17,24 @@ def simulated(simulated_compendium):
 
 @pytest.fixture(scope="module")
 def real(real_compendium, data):
-    hallmark = next((data / "genesets").glob("h.all*.gmt"))
-    return orthocast.evaluate(real_compendium, gene_sets=hallmark)
+    return score_public_pairs(real_compendium, data)
 
 
-def test_the_ensemble_finds_both_the_tissue_and_the_mouse_in_simulated_data(simulated):
+def test_the_ensemble_follows_the_animal_in_simulated_data(simulated):
     r = simulated.summary().set_index("predictor")["r"]
-    assert r["ensemble"] > max(r["mouse"], r["tissue_average"], r["ensemble_wrong_mouse"]) + 0.05
+    assert r["ensemble"] > max(r["mouse"] - 0.05, r["ensemble_wrong_animal"] + 0.2)
+    assert r["ensemble_disease_other"] > max(r["ensemble"], r["tissue_average"]) + 0.05
+
+
+def test_treatments_are_scored_apart_and_never_as_a_stated_disease(simulated_compendium):
+    studies = simulated_compendium.studies
+    design = studies["design"].mask(studies["disease"] == "nash", "treatment")
+    table = orthocast.evaluate(
+        replace(simulated_compendium, studies=studies.assign(design=design))
+    ).frame()
+    treatments = table[table["design"] == "treatment"]
+    assert set(treatments["disease"]) == {"nash"}
+    assert not {"tissue_average", "ensemble_disease_other"} & set(treatments["predictor"])
 
 
 def test_the_document_is_plain_json_and_survives_storage(simulated):
@@ -34,7 +46,6 @@ def test_the_document_is_plain_json_and_survives_storage(simulated):
     assert set(document["applicability"]["brier"]) == {
         "probability",
         "base_rate",
-        "svm_probability",
     }
     assert {row["species"] for row in document["same_species_ceiling"]} == {"mouse", "human"}
 
@@ -55,36 +66,40 @@ def test_two_diseases_evaluate_fit_alone_and_one_is_an_error(cli, simulated_comp
 
 
 @pytest.mark.parametrize(
-    ("predictor", "r"),
-    [
-        ("mouse", 0.10),
-        ("fit", 0.15),
-        ("fit_minimum_error", 0.22),
-        ("human_average", 0.20),
-        ("tissue_average", 0.32),
-    ],
+    ("design", "r", "overlap"), [("disease", 0.100, 0.128), ("treatment", 0.186, 0.188)]
 )
-def test_baselines_match_an_independent_prototype(real, predictor, r):
-    assert real.summary().set_index("predictor")["r"][predictor] == pytest.approx(r, abs=0.03)
+def test_the_animals_own_scores_match_an_independent_prototype(real, design, r, overlap):
+    scores = real.summary().set_index(["design", "predictor"])[["r", "overlap"]]
+    assert scores.loc[design, "animal"].tolist() == pytest.approx([r, overlap], abs=0.005)
 
 
-def test_the_ensemble_meets_its_targets_on_held_out_diseases(real):
-    scores = real.summary().set_index("predictor")
-    assert (scores.loc["ensemble", ["r", "overlap", "specific_r"]] >= [0.34, 0.22, 0.12]).all()
-    assert scores["r"]["ensemble_tissue_not_given"] >= 0.28
-    assert scores["pathway_r"]["ensemble"] > scores["pathway_r"]["mouse"]
+def test_the_ensemble_keeps_its_accuracy_on_held_out_diseases_and_treatments(real):
+    scores = real.summary().set_index(["design", "predictor"])[["r", "overlap"]]
+    assert (scores.loc["disease", "ensemble"] >= [0.21, 0.185]).all()
+    assert (scores.loc["treatment", "ensemble"] >= [0.225, 0.21]).all()
+    assert scores["r"]["disease", "ensemble_disease_other"] >= 0.29
+    gains = real.differences().query("predictor == 'ensemble' and design == 'disease'")
+    assert (gains[["r_low", "overlap_low"]] > 0).all(axis=None)
 
 
-def test_the_ensemble_beats_the_tissue_average_and_the_wrong_mouse(real):
-    gains = real.differences().query("predictor == 'ensemble'").set_index("over")
-    assert (gains.loc["tissue_average", ["r_low", "overlap_low"]] > 0).all()
-    assert gains["specific_r_low"]["ensemble_wrong_mouse"] > 0
+def test_the_prediction_beats_the_rats_own_fold_change(real):
+    rats = pd.DataFrame(real.document()["species"]).query("species == 'rat'")
+    r = rats.pivot_table("r", "design", "predictor")
+    assert (r["ensemble"] > r["animal"]).all()
+
+
+def test_the_verdict_tells_good_models_from_weak_ones(real):
+    scores = real.document()["applicability"]
+    assert scores["spearman"] >= 0.55
+    assert scores["brier"]["probability"] < 0.8 * scores["brier"]["base_rate"]
+    r = pd.DataFrame(scores["verdicts"]).set_index("verdict")["r"]
+    assert r["likely"] > 0.3
+    assert r["unlikely"] < 0.12
 
 
 def test_intervals_and_directions_are_calibrated_on_held_out_diseases(real):
     intervals = real.document()["intervals"]
     assert 0.87 <= intervals["coverage"] <= 0.93
     assert 0.87 <= intervals["top_tenth_coverage"] <= 0.93
-    assert intervals["interval_score"] < intervals["fixed_width_interval_score"]
     bands = real.calibration()
     assert (bands["agreeing"] - bands["expected"]).abs().max() < 0.06

@@ -5,7 +5,6 @@ import pytest
 
 import orthocast
 from orthocast.errors import NotFoundError
-from orthocast.science.translate.blend import PARTS, TYPICAL_PARTS
 from tests.experiments import log_matrix, result_table
 from tests.simulated import experiment
 
@@ -22,7 +21,7 @@ def values(table, *sections):
 
 def test_the_parts_add_up_to_the_numbers_of_predict(top):
     table = orthocast.explain(top["mouse_symbol"], log_matrix(), tissue="gut")
-    assert values(table, "typical", "specific").index.tolist() == list(PARTS)
+    assert values(table, "specific").index[[0, -1]].tolist() == ["own change", "other responses"]
     assert all(table["meaning"])
     for part in "typical", "specific":
         assert values(table, part).sum() == pytest.approx(top[part])
@@ -43,11 +42,18 @@ def test_a_gene_is_found_by_any_of_its_names(name):
     assert orthocast.explain(name).attrs["gene"]["human_symbol"] == "TP53"
 
 
-def test_without_an_experiment_only_the_typical_parts_are_shown(top):
-    table = orthocast.explain(top["mouse_symbol"], tissue="gut")
-    assert values(table, "typical", "specific").index.tolist() == list(TYPICAL_PARTS)
-    assert values(table, "typical").sum() == pytest.approx(top["typical"])
+def test_without_an_experiment_the_genes_human_responses_are_shown():
+    table = orthocast.explain("Cxcl10")
+    assert values(table, "typical", "specific").empty
+    assert any("ifn" in name and effect > 2 for name, effect in values(table, "human").items())
     assert values(table, "ortholog")["support"] >= 1
+
+
+def test_colitis_is_explained_by_human_bowel_disease(data):
+    colitis = data / "studies" / "mouse_ibd_GSE131032_dss_d7_8.tsv.gz"
+    for flip, likeness in (False, "resembles"), (True, "is opposite to"):
+        meanings = orthocast.explain("Mmp3", colitis, flip=flip).set_index("item")["meaning"]
+        assert meanings["ibd (gut)"].startswith(f"the experiment {likeness}")
 
 
 def test_a_gene_that_was_not_measured_says_so(top):
@@ -65,9 +71,9 @@ def test_the_training_pairs_come_from_the_compendium(simulated_compendium, simul
     gene = experiment().index[0]
     table = orthocast.explain(gene, model=simulated_model, compendium=simulated_compendium)
     assert len(values(table, "training pair")) == values(table, "fit")["pairs"] == 12
-    pair = next(pair for pair in table.attrs["pairs"] if pair["mouse"] == "mouse_nash_1")
+    pair = next(pair for pair in table.attrs["pairs"] if pair["animal"] == "mouse_nash_1")
     effects = orthocast.effects(experiment("mouse", "nash", 1)).set_index("symbol")
-    assert pair["mouse_effect"] == pytest.approx(effects["effect"][gene], abs=1e-5)
+    assert pair["animal_effect"] == pytest.approx(effects["effect"][gene], abs=1e-5)
     assert "not trained" not in table.attrs["notes"][0]
 
 

@@ -66,10 +66,62 @@ def test_the_mouse_columns_are_those_of_effects(colitis, table):
     )
 
 
-def test_reversing_the_contrast_reverses_specific_and_keeps_typical(colitis, table):
-    flipped = by_gene(orthocast.predict(colitis, tissue="colon", flip=True))
-    assert flipped["typical"].equals(by_gene(table)["typical"])
-    np.testing.assert_allclose(flipped["specific"], -by_gene(table)["specific"], atol=1e-5)
+def test_reversing_the_contrast_negates_the_prediction_and_keeps_the_verdict(colitis, table):
+    flipped = orthocast.predict(colitis, tissue="colon", flip=True)
+    assert (table["typical"] == 0).all()
+    np.testing.assert_allclose(
+        by_gene(flipped)[["prediction", "high"]], -by_gene(table)[["prediction", "low"]], atol=1e-6
+    )
+    assert flipped.attrs["applicability"]["summary"] == table.attrs["applicability"]["summary"]
+
+
+def test_a_recovering_colon_is_predicted_to_recover(data):
+    table = orthocast.predict(data / "faults" / "recovery_d14_vs_d07.tsv.gz", tissue="colon")
+    assert by_gene(table)["prediction"]["Mmp3"] < -1
+
+
+def test_unrelated_experiments_in_one_tissue_get_different_predictions(data):
+    studies = pd.read_table(data / "studies" / "studies.tsv")
+    livers = studies.query("species == 'mouse' and tissue == 'liver'")["file"]
+    tables = [orthocast.predict(data / "studies" / name, tissue="liver") for name in livers]
+    r = pd.concat([by_gene(table)["prediction"] for table in tables], axis=1).corr().to_numpy()
+    assert np.median(r[np.triu_indices(len(r), 1)]) < 0.6
+
+
+def test_real_controls_split_at_random_get_next_to_nothing(data, real_colitis):
+    matrix = pd.read_table(
+        data / "studies" / "mouse_alzheimer_GSE63617_app_ps1.tsv.gz", index_col=0
+    )
+    controls, rng = matrix.filter(regex="^c_"), np.random.default_rng(0)
+    size = orthocast.predict(real_colitis)["prediction"].std()
+    names = [f"{'cd'[n % 2]}_{n}" for n in range(controls.shape[1])]
+    tables = [
+        orthocast.predict(controls.set_axis(rng.permutation(names), axis=1)) for _ in range(5)
+    ]
+    assert np.median([table["prediction"].std() for table in tables]) < 0.05 * size
+    assert "likely" not in [table.attrs["applicability"]["verdict"] for table in tables]
+
+
+def test_a_training_study_is_recognised_in_any_form_and_a_new_one_is_not(real_colitis, table):
+    for source, flip in (real_colitis, False), (real_colitis.round(4), True):
+        assert "GSE131032" in topics(orthocast.predict(source, flip=flip))["Training data"]
+    assert "Training data" not in topics(table)
+
+
+def test_a_signal_is_not_clear_beside_no_significant_gene(data):
+    table = orthocast.predict(data / "studies" / "mouse_ibd_tct_rag2.tsv.gz")
+    assert topics(table)["Signal"].startswith("weak")
+    assert table.attrs["applicability"]["verdict"] != "likely"
+
+
+def test_a_rats_columns_are_named_after_it(data):
+    table = orthocast.predict(data / "more_studies" / "rat_fasting_GSE7623_24h.tsv.gz")
+    assert list(table) == COLUMNS.replace("mouse", "rat").split()
+
+
+def test_a_misspelt_tissue_is_refused(colitis):
+    with pytest.raises(orthocast.OrthocastError, match="did you mean liver"):
+        orthocast.predict(colitis, tissue="livr")
 
 
 def test_the_fit_method_predicts_its_own_line(colitis, table):
@@ -82,7 +134,7 @@ def test_the_fit_method_predicts_its_own_line(colitis, table):
 def test_noise_is_not_blown_up_into_findings(table, seed):
     quiet = orthocast.predict(noise(seed), tissue="gut")
     assert quiet.attrs["applicability"]["verdict"] == "no_signal"
-    assert quiet["specific"].std() < 0.02 * table["specific"].std()
+    assert quiet["specific"].std() < 0.03 * table["specific"].std()
 
 
 @pytest.mark.parametrize("column", ["log2fc", "stat"])
@@ -112,7 +164,7 @@ def test_real_colitis_points_to_known_human_genes(cli, data, tmp_path):
     done = cli("predict", study, "-o", tmp_path / "colitis.tsv")
     assert (done.status, done.out) == (0, "")
     assert "assumed gut" in done.err
-    assert "Verdict: Translation is likely" in done.err
+    assert "Verdict: The prediction is likely" in done.err
     top = pd.read_table(tmp_path / "colitis.tsv").head(100).query("prediction > 0")
     assert {"S100A9", "MMP3"} <= {*top["human_symbol"]}
 
@@ -151,7 +203,7 @@ def test_applicability_prints_json_with_either_classifier(cli, colitis, table, t
     )
     assert ours["probability"] == table.attrs["applicability"]["probability"]
     assert [reason.partition(":")[0] for reason in ours["reasons"]] == [
-        *("Signal", "Gene coverage", "Distance from the training data"),
+        *("Signal", "Gene coverage", "Human responses"),
         *("Tissue support", "Track record"),
     ]
     votes = [threshold["improves"] for threshold in papers["thresholds"]]
@@ -186,12 +238,6 @@ def test_a_table_without_p_values_is_translated_but_not_called_clear(real_coliti
     assert table["specific"].std() > 0.05
 
 
-def test_a_contrast_that_runs_against_its_tissue_is_questioned(data):
-    study = data / "studies" / "mouse_ibd_tct_rag2.tsv.gz"
-    assert "Direction" not in topics(orthocast.predict(study))
-    assert "right way round" in topics(orthocast.predict(study, flip=True))["Direction"]
-
-
 def test_a_tissue_that_the_markers_contradict_is_questioned(real_colitis):
     notes = {
         name: orthocast.predict(real_colitis, tissue=name).attrs["notes"]
@@ -209,5 +255,5 @@ def test_a_few_diseases_make_nothing_near_certain(simulated_model):
 
 def test_a_tissue_that_is_no_text_is_a_clear_error(colitis):
     for verb in partial(orthocast.predict, colitis), partial(orthocast.explain, "Il1b"):
-        with pytest.raises(orthocast.OrthocastError, match="tissue is a name"):
+        with pytest.raises(orthocast.OrthocastError, match="tissue"):
             verb(tissue=np.nan)

@@ -6,6 +6,7 @@ import pytest
 import orthocast
 from orthocast.errors import InputError
 from orthocast.runner import Runner
+from orthocast.science.scoring.agreement import correlation
 from orthocast.usecases.compendium import COMPENDIUM
 from orthocast.usecases.models import MODEL, starter_model
 from tests.simulated import experiment
@@ -77,13 +78,36 @@ def test_the_starter_model_is_what_training_gives_today(real_compendium):
         for model in (orthocast.train(real_compendium), starter_model())
     )
     for column in ("prediction", "low", "p_direction", "fit_prediction"):
-        # Another processor rounds differently, which can move a gene to the next module.
-        assert (fresh[column] - shipped[column]).abs().mean() < 0.01
+        assert (fresh[column] - shipped[column]).abs().mean() < 0.002
 
 
-def test_the_starter_model_holds_no_studys_own_table(real_compendium):
-    tissues = starter_model().ensemble.tissues.values()
-    stored = np.vstack([patterns.candidates for patterns in tissues]).astype(float)
-    stored = stored[stored.any(axis=1)]  # a tissue with no mice has no average of them
-    studies = np.nan_to_num(real_compendium.effect)
-    assert np.corrcoef(stored, studies)[: len(stored), len(stored) :].max() < 0.95
+def rebuilt(model, compendium):
+    """Each contrast's r with the best mix of all that the ensemble stores of each gene.
+
+    An attacker could not find that mix, which is fitted to the study itself.
+    """
+    projection, components = model.ensemble.projection, model.classifier.components
+    axes = np.zeros((1 + len(components.axes), len(model.orthologs)))
+    axes[:, components.genes] = [components.mean, *components.axes]
+    tissues = [[t.usual, t.fold_change_size, t.effect_size] for t in projection.tissues.values()]
+    stored = np.vstack([projection.responses.effects, projection.responses.tails, axes, *tissues])
+    studies = np.nan_to_num(compendium.effect).astype(float)
+    fitted = np.linalg.lstsq(stored.T, studies.T)[0].T @ stored
+    return np.array([correlation(*sides) for sides in zip(fitted, studies, strict=True)])
+
+
+def test_no_study_can_be_rebuilt_from_the_starter_model(real_compendium):
+    r = rebuilt(starter_model(), real_compendium)
+    assert np.median(r) < 0.75
+    assert r.max() < 0.97
+
+
+def test_no_study_can_be_rebuilt_from_a_users_model(simulated_compendium, simulated_model):
+    assert rebuilt(simulated_model, simulated_compendium).max() < 0.97
+
+
+def test_five_pairs_give_intervals_that_have_a_width(simulated_compendium):
+    five = replace(simulated_compendium, pairs=simulated_compendium.pairs[::2][:5])
+    table = orthocast.predict(experiment(seed=9), model=orthocast.train(five))
+    assert (table["high"] - table["low"]).min() > 1
+    assert 1 / 7 <= table.attrs["applicability"]["probability"] <= 6 / 7

@@ -43,9 +43,13 @@ def read_fit_data(
             if pair[species] == label:
                 datasets[label] = Dataset("table", results, species=species)
                 studies.append((label, species, disease, technology, f"{species}_{content:x}"))
-        pairs.append(pair)
+        pairs.append((pair["mouse"], pair["human"]))
     headers = ["id", "species", "disease", "technology", "study"]
-    return pd.DataFrame(studies, columns=headers), datasets, pd.DataFrame(pairs)
+    return (
+        pd.DataFrame(studies, columns=headers),
+        datasets,
+        pd.DataFrame(pairs, columns=["animal", "human"]),
+    )
 
 
 def _read_frame(source: PathLike | Upload) -> pd.DataFrame:

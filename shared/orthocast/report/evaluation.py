@@ -5,31 +5,46 @@ from dataclasses import asdict
 import pandas as pd
 
 from orthocast.report.page import render
+from orthocast.science.applicability.forecast import USEFUL_R
 from orthocast.science.evaluation.results import Evaluation
 
 
 def evaluation_page(evaluation: Evaluation) -> bytes:
-    summary, document = evaluation.summary(), evaluation.document()
+    document, summary = evaluation.document(), evaluation.summary()
+    design = summary["design"][0]  # the figures show diseases, if there are any
     is_ensemble = "direction" in document
     data = {
-        "summary": summary,
+        "baseline": evaluation.baseline,
+        "summary": summary[summary["design"] == design],
         "differences": evaluation.differences(),
         "diseases": evaluation.frame(),
         "thresholds": evaluation.thresholds().filter(
             ["predictor", "qvalue", "fold_change_share", "tp", "tp_ratio"]
         ),
         "calibration": evaluation.calibration() if is_ensemble else pd.DataFrame(),
-        "verdicts": evaluation.verdicts.filter(["probability", "helped"]),
+        "verdicts": _verdicts(evaluation.verdicts),
     }
     return render(
         "evaluation",
         data,
-        title="Accuracy on held-out diseases",
+        title="Accuracy on held-out diseases and treatments",
         best="ensemble" if is_ensemble else "fit",
-        scores=summary.set_index("predictor").to_dict("index"),
+        baseline=evaluation.baseline,
+        design=design,
+        scores={
+            name: rows.set_index("predictor").to_dict("index")
+            for name, rows in summary.groupby("design")
+        },
         document=document,
         diseases=evaluation.scores["disease"].nunique(),
-        pairs=len(evaluation.scores[["mouse", "human"]].drop_duplicates()),
+        pairs=len(evaluation.scores[["animal", "human"]].drop_duplicates()),
         notes=evaluation.notes,
         provenance=asdict(evaluation.provenance),
     )
+
+
+def _verdicts(verdicts: pd.DataFrame) -> pd.DataFrame:
+    if "expected_r" not in verdicts:
+        return pd.DataFrame()
+    rows = verdicts[verdicts["predictor"] == "ensemble"]
+    return rows[["probability"]].assign(useful=rows["r"] >= USEFUL_R)

@@ -1,11 +1,15 @@
 """The names people give to tissues."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
+from orthocast.errors import InputError
+
 MAX_LENGTH = 200
+MISSPELT = 0.75  # how alike two spellings are, from 0 to 1
 
 _SYNONYMS = {
     "adipose": "fat, bat, wat, ewat, iwat, adipocyte",
@@ -37,6 +41,10 @@ _SYNONYMS = {
     "gall bladder": "gallbladder",
     "smooth muscle": "",
 }
+# Right as they are, though close to another name.
+_OTHER_TISSUES = (
+    "bone, brainstem, breast, ilium, nerve, retina, spleen, tendon, thymus, ureter, urethra"
+)
 _USUAL_NAME = {
     name: usual
     for usual, names in _SYNONYMS.items()
@@ -49,6 +57,16 @@ def find_tissue(name: str, known: Collection[str]) -> str | None:
     """The one of the `known` tissues that `name` means."""
     wanted = usual_name(name[:MAX_LENGTH])
     return next((tissue for tissue in known if usual_name(tissue) == wanted), None)
+
+
+def require_spelling(name: str, known: Collection[str]) -> None:
+    """A name that is nearly a tissue's is a slip. Any other may be a tissue that we lack."""
+    words = _words(name[:MAX_LENGTH])
+    names = {*_USUAL_NAME, *_OTHER_TISSUES.split(", "), *map(_words, known)}
+    if usual_name(words) in names or words.endswith((" cell", " cells")):
+        return
+    if near := difflib.get_close_matches(words, sorted(names), 1, MISSPELT):
+        raise InputError("UNKNOWN_TISSUE", f"{name[:80]!r} is no tissue; did you mean {near[0]}?")
 
 
 def _words(name: str) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 import pandas as pd
 
-from orthocast.artifacts.archive import Kind, content_hash
+from orthocast.artifacts.archive import Decoder, Kind, content_hash
 from orthocast.errors import InputError, OrthocastError
 from orthocast.provenance import Provenance
 from orthocast.runner import EVERY_CORE, Runner
@@ -26,7 +26,20 @@ from orthocast.usecases.effects import measure_effects
 from orthocast.usecases.genes import gene_table
 from orthocast.usecases.studies import study_options
 
-COMPENDIUM = Kind("compendium", Compendium)
+
+def _upgrade(stored: dict[str, Any], decode: Decoder) -> Compendium:
+    """Format 1 held only mice, and only diseases."""
+    hints = get_type_hints(Compendium)
+    fields = {name: decode(item, hints[name]) for name, item in stored.items()}
+    studies = fields["studies"]
+    if "design" in studies:  # a user's own column, which may have meant anything
+        studies = studies.rename(columns={"design": "own_design"})
+    fields["studies"] = studies.assign(design="disease")
+    fields["pairs"] = fields["pairs"].rename(columns={"mouse": "animal"})
+    return Compendium(**fields)
+
+
+COMPENDIUM = Kind("compendium", Compendium, version=2, migrations={1: _upgrade})
 
 Loader = Callable[[], Dataset | Effects]
 
@@ -46,16 +59,22 @@ def assemble_compendium(
     runner: Runner = EVERY_CORE,
 ) -> Compendium:
     """`loaders` gives each id's data. With `base`, the result is that one's next version."""
-    studies, genes = checked_studies(studies), gene_table(genes)
+    studies, table = checked_studies(studies), gene_table(genes)
     statistic = statistic or (base.statistic if base else DEFAULT_STATISTIC)
-    start = base or empty_compendium(genes.orthologs, statistic)
+    start = base or empty_compendium(table.orthologs, statistic)
     _check_growth(start, studies, statistic, genes)
     if missing := [name for name in studies["id"] if name not in loaders]:
         raise InputError("NO_STUDY_DATA", f"Study {missing[0]} has no data.")
     if pairs is not None:
         pairs = checked_pairs(pairs, pd.concat([start.studies, studies]))
 
-    measure = partial(_measure, statistic=statistic, require_signal=require_signal, genes=genes)
+    measure = partial(
+        _measure,
+        statistic=statistic,
+        require_signal=require_signal,
+        genes=table,
+        orthologs=start.orthologs,  # Entrez ids are stable, so a base keeps its own
+    )
     work = [(study, loaders[study["id"]]) for study in studies.to_dict("records")]
     grown = grow(start, studies, runner.map("Measuring studies", measure, work), pairs)
     inputs = {"effects": content_hash(grown.effect.tobytes())}
@@ -64,7 +83,7 @@ def assemble_compendium(
     provenance = Provenance(
         inputs=inputs,
         parameters={"statistic": statistic, "require_signal": require_signal},
-        ortholog_version=genes.version,
+        ortholog_version=base.provenance.ortholog_version if base else table.version,
     )
     return replace(grown, provenance=provenance)
 
@@ -80,15 +99,15 @@ def learnt_from(compendium: Compendium, *, seed: int, **parameters: object) -> P
 
 
 def _check_growth(
-    base: Compendium, studies: pd.DataFrame, statistic: Statistic, genes: GeneTable
+    base: Compendium, studies: pd.DataFrame, statistic: Statistic, genes: GeneTable | None
 ) -> None:
     if statistic != base.statistic:
         raise InputError("MIXED_STATISTICS", f"The compendium to grow uses {base.statistic}.")
-    if not genes.orthologs.equals(base.orthologs):
+    if genes and not genes.orthologs.equals(base.orthologs):
         raise InputError(
             "MIXED_GENE_TABLES",
             f"The compendium to grow uses the gene table {base.provenance.ortholog_version}; "
-            "give that one with --genes.",
+            "give that one as `genes`.",
         )
     if len(repeated := studies["id"][studies["id"].isin(base.studies["id"])]):
         raise InputError("BAD_STUDIES", f"The compendium already has {repeated.iloc[0]}.")
@@ -100,6 +119,7 @@ def _measure(
     statistic: Statistic,
     require_signal: bool,
     genes: GeneTable,
+    orthologs: pd.DataFrame,
 ) -> Entry:
     study, load = work
     try:
@@ -112,7 +132,7 @@ def _measure(
             sizes = len(effects.contrast.case), len(effects.contrast.control)
         if not any(map(pd.isna, sizes)):
             require_enough_samples(*sizes)
-        measures = effects.on_orthologs(genes.orthologs)
+        measures = effects.on_orthologs(orthologs)
     except OrthocastError as error:
         if error.reason in _FLOORS:
             return Entry(reason=error.message)
@@ -129,5 +149,5 @@ def _measure(
             "title": study.get("title") or effects.title,
             "summary": study.get("summary") or effects.summary,
         },
-        covariation=effects.covariation_on_orthologs(genes.orthologs).astype(np.float16),
+        covariation=effects.covariation_on_orthologs(orthologs).astype(np.float16),
     )

@@ -8,33 +8,31 @@ import numpy as np
 import pandas as pd
 
 from orthocast.errors import NotFoundError
+from orthocast.science.arrays import descending
 from orthocast.science.compendium import Compendium
+from orthocast.science.dataset import Animal
 from orthocast.science.effects import Effects
-from orthocast.science.translate.blend import PARTS, TYPICAL_PARTS
+from orthocast.science.genes.table import animals_of, ortholog_pairs
+from orthocast.science.translate.contrast import (
+    AnimalContrast,
+    Typical,
+    calibration_of,
+    evidence_of,
+    read_contrast,
+    require_ensemble,
+)
 from orthocast.science.translate.model import Method, Model
 from orthocast.science.translate.prediction import Prediction
 from orthocast.science.translate.profile import read_profile
-from orthocast.science.translate.subject import Subject, ensemble_parts, read_subject
 from orthocast.usecases.genesets import locate_genes
-from orthocast.usecases.predict import open_subject, translate
+from orthocast.usecases.predict import open_contrast, translate, typical_response
 
 Row = tuple[str, str, float, str]
 
+RESPONSES_SHOWN = 4
 _NO_EXPERIMENT = "No experiment was given, so this is only what the model knows of the gene."
-_MOUSE = {
-    "mouse_log2fc": "log2 fold change in the mouse",
-    "mouse_effect": "its test statistic, in standard deviations over genes",
-}
-_PARTS = {
-    "tissue_average": "from the gene's mean effect in the tissue's human diseases",
-    "human_covariation": "from all human diseases' effects on genes that vary with it",
-    "mouse_covariation": "from the effects on those genes in the tissue's training mice",
-    "lasso_covariation": "from FIT's intercepts for those genes",
-    "own_response": "from the gene's own response in this experiment, as far as that carries over",
-    "module_response": "from this experiment's response in genes that move with it, likewise",
-}
 _PREDICTION = {
-    "typical": "what would be expected without seeing the mouse",
+    "typical": "what is expected of a stated disease, without seeing the animal",
     "specific": "what this experiment adds",
     "prediction": "the predicted human effect",
     "low": "lower end of the 90% prediction interval",
@@ -43,7 +41,7 @@ _PREDICTION = {
     "percentile": "rank by size among this experiment's predictions; 100 is the largest",
 }
 _FIT = {
-    "fit_prediction": "intercept + slope × mouse effect",
+    "fit_prediction": "intercept + slope × the animal's effect",
     "fit_low": "5th percentile over the bootstrap lines",
     "fit_high": "95th percentile over the bootstrap lines",
 }
@@ -57,20 +55,22 @@ def explain_gene(
     tissue: str | None,
     method: Method | None,
     compendium: Compendium | None,
+    disease: str | None = None,
 ) -> pd.DataFrame:
     """`attrs` has the `gene`, FIT's bootstrap `lines` and, from a compendium, its `pairs`."""
     method, at = model.method(method), _find(gene.strip(), model)
-    (ortholog,) = model.orthologs.iloc[[at]].to_dict("records")
-    predicted: dict[Any, float]
+    species = _species(model, at, effects)
+    ortholog = _ortholog(model, at, species)
+    predicted: dict[Any, float] = {}
     if effects is None:
-        subject, predicted, verdict = _unmoved_subject(model, tissue), {}, None
-        notes = list(filter(None, [subject.tissue_note, _NO_EXPERIMENT]))
+        contrast, verdict = _unmoved_contrast(model, species, tissue), None
+        notes = list(filter(None, [contrast.tissue_note, _NO_EXPERIMENT]))
     else:
-        prediction = translate(effects, model, tissue=tissue, method=method)
-        subject, _ = open_subject(effects, model, tissue)
-        predicted, notes = _predicted(effects, prediction, ortholog["mouse_entrez"])
-        verdict = prediction.applicability.verdict
-    pairs = [] if compendium is None else _pairs(compendium, ortholog)
+        prediction = translate(effects, model, tissue=tissue, method=method, disease=disease)
+        contrast, verdict = open_contrast(effects, model, tissue), prediction.applicability.verdict
+        predicted, notes = _predicted(effects, prediction, ortholog[f"{species}_entrez"])
+    typical = typical_response(disease, model, method, contrast.tissue)
+    pairs = [] if compendium is None else _pairs(compendium, ortholog["human_entrez"])
     if compendium is not None and len(pairs) != model.lines.pairs[at]:
         notes.insert(0, "The model was not trained on this compendium: its pairs differ.")
 
@@ -78,12 +78,18 @@ def explain_gene(
         known = (name for name in meanings if np.isfinite(predicted.get(name, np.nan)))
         return [(section, name, predicted[name], meanings[name]) for name in known]
 
-    names = f"mouse {ortholog['mouse_symbol']} is human {ortholog['human_symbol']}"
+    names = f"{species} {ortholog[f'{species}_symbol']} is human {ortholog['human_symbol']}"
+    measured = {
+        f"{species}_log2fc": f"log2 fold change in the {species}",
+        f"{species}_effect": "its test statistic, in standard deviations over genes",
+    }
     rows = [
         ("ortholog", "support", ortholog["support"], f"databases which say that {names}"),
-        *measures("mouse", _MOUSE),
-        *(_parts(model, subject, at, measured=bool(predicted)) if method == "ensemble" else ()),
+        *measures(species, measured),
+        *(_typical(typical, at) if typical else ()),
+        *(_specific(model, contrast, typical, at) if "specific" in predicted else ()),
         *measures("prediction", _PREDICTION),
+        *(_human_responses(model, at) if method == "ensemble" and not predicted else ()),
         *_lines(model, at),
         *measures("fit", _FIT),
         *map(_pair_row, pairs),
@@ -92,8 +98,9 @@ def explain_gene(
     table.attrs = {
         "notes": notes,
         "gene": ortholog,
+        "species": species,
         "verdict": verdict,
-        "tissue": subject.tissue,
+        "tissue": contrast.tissue,
         "lines": np.c_[model.lines.intercepts[at], model.lines.slopes[at]].tolist(),
         "pairs": pairs,
         "model": asdict(model.provenance),
@@ -102,22 +109,38 @@ def explain_gene(
 
 
 def _find(name: str, model: Model) -> int:
-    """An exact symbol comes first: in upper case, a mouse's may be another human gene's alias."""
+    """An exact symbol comes first: in upper case, an animal's may be another human gene's alias."""
     orthologs = model.orthologs
-    exact = np.flatnonzero((orthologs[["mouse_symbol", "human_symbol"]] == name).any(axis=1))
-    at = exact[0] if len(exact) else locate_genes([name], orthologs)[0]
-    if at < 0:
+    for species in "human", *animals_of(orthologs):
+        if name and len(exact := np.flatnonzero(orthologs[f"{species}_symbol"] == name)):
+            return int(exact[0])
+    if (at := locate_genes([name], orthologs)[0]) < 0:
         raise NotFoundError(
-            "NO_SUCH_GENE",
-            f"{name[:80]!r} is not a mouse or human gene with a one-to-one ortholog in the model.",
+            "NO_SUCH_GENE", f"{name[:80]!r} is not a gene with a one-to-one ortholog in the model."
         )
     return int(at)
 
 
-def _unmoved_subject(model: Model, tissue: str | None) -> Subject:
+def _species(model: Model, at: int, effects: Effects | None) -> Animal:
+    """The experiment's or, without one, the first that has the gene."""
+    if effects is not None and effects.species != "human":
+        return effects.species
+    animals = animals_of(model.orthologs)
+    return next(animal for animal in animals if model.orthologs[f"{animal}_entrez"].iloc[at])
+
+
+def _ortholog(model: Model, at: int, species: Animal) -> dict[Any, Any]:
+    if not (found := ortholog_pairs(model.orthologs.iloc[[at]], species).to_dict("records")):
+        symbol = model.orthologs["human_symbol"].iloc[at]
+        raise NotFoundError("NO_SUCH_GENE", f"{symbol} has no one-to-one {species} ortholog.")
+    return found[0]
+
+
+def _unmoved_contrast(model: Model, species: Animal, tissue: str | None) -> AnimalContrast:
     """An experiment in which no gene moves."""
     zero, unknown = (np.full(len(model.orthologs), value) for value in (0.0, np.nan))
-    return read_subject(model, zero, read_profile(zero, unknown, unknown, unknown), tissue)
+    profile = read_profile(zero, unknown, unknown, unknown)
+    return read_contrast(model, species, zero, unknown, profile, tissue)
 
 
 def _predicted(
@@ -125,18 +148,50 @@ def _predicted(
 ) -> tuple[dict[Any, float], list[str]]:
     """The gene's row of the prediction, if it has one, and notes that end with the main point."""
     table, account = prediction.table, effects.account
-    if rows := table[table["mouse_entrez"] == entrez].to_dict("records"):
+    if rows := table[table[f"{effects.species}_entrez"] == entrez].to_dict("records"):
         return rows[0], [*prediction.notes, f"Verdict: {prediction.applicability.summary}"]
     reasons = account["reason"][account["entrez"] == entrez] if len(account) else ()
     reason = next(iter(reasons), "it is not in the input")
     return {}, [*prediction.notes, f"The gene has no prediction: {reason}."]
 
 
-def _parts(model: Model, subject: Subject, at: int, *, measured: bool) -> Iterator[Row]:
-    for name, value in zip(PARTS, ensemble_parts(model, subject)[:, at], strict=True):
-        if name in TYPICAL_PARTS or measured:
-            section = "typical" if name in TYPICAL_PARTS else "specific"
-            yield section, name, value, _PARTS.get(name, "")
+def _typical(typical: Typical, at: int) -> Iterator[Row]:
+    value = typical.calibration.typical_weight * typical.values[at]
+    yield "typical", "usual response", value, f"from {typical.description}"
+
+
+def _specific(
+    model: Model, contrast: AnimalContrast, typical: Typical | None, at: int
+) -> Iterator[Row]:
+    """The rows add up to the gene's `specific`."""
+    specific, responses = contrast.specific, require_ensemble(model).projection.responses
+    assert specific is not None
+    weight = calibration_of(model, typical).specific_weight * evidence_of(contrast, typical).credit
+    meaning = f"from the gene's own change in the {contrast.species}"
+    yield "specific", "own change", weight * specific.own[at], meaning
+    effects = responses.effects[:, at].astype(float)
+    parts = weight * specific.gene_scale[at] * specific.weights * effects
+    order = descending(np.abs(parts))
+    for one in order[:RESPONSES_SHOWN]:
+        likeness = "resembles" if specific.weights[one] > 0 else "is opposite to"
+        course = "up" if effects[one] > 0 else "down"
+        meaning = f"the experiment {likeness} this human response, in which the gene goes {course}"
+        yield "specific", responses.names[one], parts[one], meaning
+    if len(rest := order[RESPONSES_SHOWN:]):
+        meaning = f"from the other {len(rest)} human responses together"
+        yield "specific", "other responses", parts[rest].sum(), meaning
+
+
+def _human_responses(model: Model, at: int) -> Iterator[Row]:
+    responses = require_ensemble(model).projection.responses
+    effects = responses.effects[:, at].astype(float)
+    for one in descending(np.abs(effects))[: min(RESPONSES_SHOWN, np.count_nonzero(effects))]:
+        yield (
+            "human",
+            responses.names[one],
+            effects[one],
+            "the gene's effect in this human response",
+        )
 
 
 def _lines(model: Model, at: int) -> Iterator[Row]:
@@ -151,17 +206,17 @@ def _lines(model: Model, at: int) -> Iterator[Row]:
         yield "fit", name, mean, f"mean of {len(values)} bootstrap lines, {spread}"
 
 
-def _pairs(compendium: Compendium, ortholog: dict[Any, Any]) -> list[dict[Any, Any]]:
-    """`disease mouse human mouse_effect human_effect` for each pair that measured the gene."""
-    gene = np.flatnonzero(compendium.orthologs["mouse_entrez"] == ortholog["mouse_entrez"])
+def _pairs(compendium: Compendium, human_entrez: int) -> list[dict[Any, Any]]:
+    """`disease animal human animal_effect human_effect` for each pair that measured the gene."""
+    gene = np.flatnonzero(compendium.orthologs["human_entrez"] == human_entrez)
     if not len(gene):
         return []
     effect = pd.Series(compendium.effect[:, gene[0]], index=compendium.studies["id"], dtype=float)
-    pairs = compendium.pairs[["disease", "mouse", "human"]]
-    sides = {f"{side}_effect": pairs[side].map(effect) for side in ("mouse", "human")}
+    pairs = compendium.pairs[["disease", "animal", "human"]]
+    sides = {f"{side}_effect": pairs[side].map(effect) for side in ("animal", "human")}
     return pairs.assign(**sides).dropna().to_dict("records")
 
 
 def _pair_row(pair: dict[str, Any]) -> Row:
-    meaning = f"effect in {pair['human']}, where {pair['mouse']} had {pair['mouse_effect']:+.2f}"
+    meaning = f"effect in {pair['human']}, where {pair['animal']} had {pair['animal_effect']:+.2f}"
     return "training pair", pair["disease"], pair["human_effect"], meaning

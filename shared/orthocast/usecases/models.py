@@ -6,8 +6,9 @@ from orthocast.artifacts import BUNDLED
 from orthocast.artifacts.archive import Kind
 from orthocast.files import PathLike
 from orthocast.science.translate.model import Model
+from orthocast.usecases.first_models import upgrade_model
 
-MODEL = Kind("model", Model)
+MODEL = Kind("model", Model, version=2, migrations={1: upgrade_model})
 STARTER = "starter"
 STARTER_PATH = BUNDLED / "starter-model.orthocast"
 

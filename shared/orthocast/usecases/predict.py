@@ -1,45 +1,61 @@
-"""From a mouse experiment to the predicted human effect of each gene."""
+"""From an animal experiment to the predicted human effect of each gene."""
 
 from dataclasses import replace
 
 from orthocast.artifacts.archive import Kind
 from orthocast.errors import InputError
+from orthocast.notes import WarningNote
 from orthocast.provenance import Provenance
 from orthocast.science.applicability.verdict import Applicability, Classifier
-from orthocast.science.arrays import Floats
 from orthocast.science.effects import Effects
+from orthocast.science.translate.assessment import assess_contrast
+from orthocast.science.translate.contrast import (
+    OTHER_DISEASE,
+    AnimalContrast,
+    Typical,
+    read_contrast,
+    usual_response,
+)
 from orthocast.science.translate.model import Method, Model
 from orthocast.science.translate.prediction import Prediction, prediction_table
 from orthocast.science.translate.profile import profile_of
-from orthocast.science.translate.subject import Subject, assess_subject, read_subject
 from orthocast.usecases.effects import ExperimentOptions
 
-PREDICTION = Kind("prediction", Prediction)
+PREDICTION = Kind("prediction", Prediction, version=2)
 
 
 def as_trained(options: ExperimentOptions, model: Model) -> ExperimentOptions:
     """The options that measure an experiment as the model's training data were."""
-    return ExperimentOptions(species="mouse", statistic=model.statistic) | options
+    return ExperimentOptions(statistic=model.statistic) | options
 
 
 def translate(
-    effects: Effects, model: Model, *, tissue: str | None = None, method: Method | None = None
+    effects: Effects,
+    model: Model,
+    *,
+    tissue: str | None = None,
+    method: Method | None = None,
+    disease: str | None = None,
 ) -> Prediction:
-    method = model.method(method)
-    subject, log2fc = open_subject(effects, model, tissue)
-    table = prediction_table(model, subject, log2fc, method)
+    method, contrast = model.method(method), open_contrast(effects, model, tissue)
+    typical = typical_response(disease, model, method, contrast.tissue)
+    table = prediction_table(model, contrast, method, typical)
+    verdict = assess_contrast(model, contrast, method, typical)
     count = (
         f"Translated {len(table):,} genes with the {method} method; "
         f"the other {len(effects.table) - len(table):,} have no ortholog in the model."
     )
+    choices = {"method": method, "tissue": contrast.tissue} | (
+        {"disease": disease} if typical else {}
+    )
     provenance = Provenance(
         inputs=effects.provenance.inputs | {"model": model.fingerprint},
-        parameters=effects.provenance.parameters | {"method": method, "tissue": subject.tissue},
+        parameters=effects.provenance.parameters | choices,
         seed=model.provenance.seed,
         ortholog_version=model.provenance.ortholog_version,
     )
-    notes = (*_notes(effects, model, subject), count)
-    return Prediction(table, assess_subject(model, subject, method), method, notes, provenance)
+    notes = (*_notes(effects, model, contrast, typical), count, *verdict.notes)
+    return Prediction(table, verdict, method, notes, provenance)
 
 
 def assess(
@@ -48,28 +64,46 @@ def assess(
     *,
     tissue: str | None = None,
     method: Method | None = None,
+    disease: str | None = None,
     classifier: Classifier = "calibrated",
 ) -> Applicability:
-    subject, _ = open_subject(effects, model, tissue)
-    verdict = assess_subject(model, subject, model.method(method), classifier)
-    return replace(verdict, notes=_notes(effects, model, subject))
+    method, contrast = model.method(method), open_contrast(effects, model, tissue)
+    typical = typical_response(disease, model, method, contrast.tissue)
+    verdict = assess_contrast(model, contrast, method, typical, classifier)
+    return replace(verdict, notes=(*_notes(effects, model, contrast, typical), *verdict.notes))
 
 
-def open_subject(effects: Effects, model: Model, tissue: str | None) -> tuple[Subject, Floats]:
-    """The experiment on the model's orthologs, and its fold changes there."""
-    if effects.species != "mouse":
-        raise InputError(
-            "WRONG_SPECIES", f"This is {effects.species} data; translation needs mouse."
-        )
+def open_contrast(effects: Effects, model: Model, tissue: str | None) -> AnimalContrast:
+    """The experiment on the model's orthologs."""
+    if effects.species == "human":
+        raise InputError("WRONG_SPECIES", "This is human data; translation needs an animal's.")
     measures = effects.on_orthologs(model.orthologs)
-    subject = read_subject(model, measures["effect"], profile_of(effects, measures), tissue)
-    return subject, measures["log2fc"]
+    profile = profile_of(effects, measures)
+    return read_contrast(
+        model, effects.species, measures["effect"], measures["log2fc"], profile, tissue
+    )
 
 
-def _notes(effects: Effects, model: Model, subject: Subject) -> tuple[str, ...]:
-    notes = [*effects.notes, subject.tissue_note]
+def typical_response(
+    disease: str | None, model: Model, method: Method, tissue: str
+) -> Typical | None:
+    """Nothing is expected of a contrast unless the user says that it is a disease against health."""
+    if not disease:
+        return None
+    if method == "fit":
+        raise InputError("BAD_OPTION", "`disease` needs the ensemble; FIT takes no account of it.")
+    if disease.strip().lower() != OTHER_DISEASE:
+        raise InputError("UNKNOWN_DISEASE", f"{disease[:80]!r} is not known; give `disease=other`.")
+    return usual_response(model, tissue)
+
+
+def _notes(
+    effects: Effects, model: Model, contrast: AnimalContrast, typical: Typical | None
+) -> tuple[str, ...]:
+    notes = [*effects.notes, contrast.tissue_note]
+    if typical:
+        notes.append(f"Disease: stated, so the prediction includes {typical.description}.")
     if effects.statistic not in ("table", model.statistic):
-        notes.append(
-            f"The model was trained on {model.statistic} effects, not {effects.statistic}."
-        )
+        mixed = f"The model was trained on {model.statistic} effects, not {effects.statistic}."
+        notes.append(WarningNote("OTHER_STATISTIC", mixed))
     return tuple(filter(None, notes))

@@ -11,7 +11,7 @@ import pandas as pd
 from orthocast.errors import InputError
 from orthocast.formats.tables import Source, read_table
 from orthocast.science.compendium.studies import checked_studies
-from orthocast.science.dataset import Dataset
+from orthocast.science.dataset import ANIMALS, Dataset
 from orthocast.usecases.effects import ExperimentOptions, open_dataset
 from orthocast.usecases.fetch import fetch_dataset
 
@@ -19,7 +19,7 @@ from orthocast.usecases.fetch import fetch_dataset
 FILE_COLUMNS = ("file", "samples", "platform")
 OPTION_COLUMNS = ("case", "control", "group", "covariates", "scale", "flip")
 
-_LABELS = ("id", "tissue", "study", "accession", "technology", "title", "summary")
+_LABELS = ("id", "tissue", "design", "study", "accession", "technology", "title", "summary")
 _FLAGS = {"": False, "no": False, "false": False, "0": False, "yes": True, "true": True, "1": True}
 
 
@@ -32,7 +32,12 @@ def read_studies(source: Source) -> tuple[pd.DataFrame, dict[str, Callable[[], D
 
 
 def read_pairs(source: Source) -> pd.DataFrame:
-    return read_table(source, required=("mouse", "human"))
+    """`animal human`. The first column may be named after the species instead."""
+    table = read_table(source, required=("human",), optional=("animal", *ANIMALS))
+    if not (named := [name for name in ("animal", *ANIMALS) if name in table]):
+        raise InputError("MISSING_COLUMN", "The table of pairs needs the column animal, or mouse.")
+    pairs = table.melt(["human"], named, value_name="id")
+    return pairs[pairs["id"] != ""].rename(columns={"id": "animal"})[["animal", "human"]]
 
 
 def folder_of(table: Source) -> Path:

@@ -33,7 +33,7 @@ from orthocast.verbs.verb import verb
 class Evaluate(Request):
     compendium: CompendiumArgument
     _: KW_ONLY
-    full: Annotated[bool, Option("Add the paper's grid of SVMs.")] = False
+    full: Annotated[bool, Option("Also score the FIT paper's classifier.")] = False
     seed: Seed = 0
     gene_sets: Annotated[GeneSets | None, InputGeneSets("Also score these pathways.")] = None
     report: Annotated[
@@ -45,15 +45,17 @@ class Evaluate(Request):
 
 @verb(Evaluate)
 def evaluate(request: Evaluate, context: Context) -> Result[Evaluation]:
-    """Score every method and baseline, leaving out one disease at a time.
+    """Score every method and baseline, leaving out one disease or treatment at a time.
 
     A .json output holds every measure; a table holds the headline scores of each disease.
     """
 
     def make() -> Evaluation:
         compendium, sets = context.open(COMPENDIUM, request.compendium), request.gene_sets
+        studies = view_studies(compendium)
         evaluation = leave_one_disease_out(
-            view_studies(compendium),
+            studies,
+            studies.pairs,
             full=request.full,
             seed=request.seed,
             pathways=None if sets is None else open_pathways(sets, compendium.orthologs).members,

@@ -19,14 +19,15 @@ def scrambled(compendium, rows):
 
 
 def held_out(compendium):
-    return hold_out(
-        view_studies(compendium), "nash", method="ensemble", seed=0, paper_classifier=True
-    )
+    studies = view_studies(compendium)
+    pairs = [pair for pair in studies.pairs if pair.disease == "nash"]
+    model, trials = hold_out(studies, pairs, method="ensemble", seed=0, assess_fit=True)
+    return model, [trial for _, trial in trials]
 
 
 def outputs(trial):
-    arrays = [*trial.predictions.values(), *trial.intervals.values(), *trial.wrong_mice]
-    return np.vstack([*arrays, trial.p_direction]).tobytes(), trial.verdict
+    arrays = [*trial.predictions.values(), *trial.intervals.values(), *trial.p_direction.values()]
+    return np.vstack(arrays).tobytes(), trial.verdicts
 
 
 def test_a_held_out_diseases_human_data_changes_none_of_its_predictions(simulated_compendium):

@@ -69,4 +69,4 @@ def test_putative_and_rescued_genes_are_judged_on_the_predicted_side():
     prediction[[0, 10]] = 20, -20
     human[[0, 10]] = 9.5, 9.5
     assert np.flatnonzero(thresholds.putative_genes(prediction, mouse)).tolist() == [0, 10]
-    assert np.flatnonzero(thresholds.rescued_genes(prediction, mouse, human)).tolist() == [0]
+    assert thresholds.confirmed_genes(prediction, human)[[0, 10]].tolist() == [True, False]

@@ -1,14 +1,14 @@
-const { summary, differences, diseases, thresholds, calibration, verdicts } = DATA;
+const { baseline, summary, differences, diseases, thresholds, calibration, verdicts } = DATA;
 const PREDICTORS = {
-  mouse: ["The mouse itself", COLOUR.mouse],
+  [baseline]: [`The ${baseline} itself`, COLOUR.mouse],
   human_average: ["Human average", COLOUR.typical],
   tissue_average: ["Tissue average", COLOUR.typical],
   fit: ["FIT", COLOUR.specific],
   fit_minimum_error: ["FIT, minimum error", COLOUR.specific],
   ensemble: ["Ensemble", COLOUR.human],
   ensemble_tissue_not_given: ["Ensemble, no tissue", COLOUR.human],
-  ensemble_typical_only: ["Ensemble, no mouse", COLOUR.typical],
-  ensemble_wrong_mouse: ["Ensemble, wrong mouse", COLOUR.typical],
+  ensemble_disease_other: ["Ensemble, disease stated", COLOUR.human],
+  ensemble_wrong_animal: ["Ensemble, wrong animal", COLOUR.typical],
 };
 const MEASURES = { r: "r", overlap: "Overlap", specific_r: "Specific r", pathway_r: "Pathway r" };
 const nameOf = (predictor) => PREDICTORS[predictor]?.[0] ?? predictor;
@@ -37,13 +37,14 @@ const gain = (key) => (mean, row) => {
 };
 
 table("difference-table", differences, [
+  { key: "design", title: "Design" },
   { key: "predictor", title: "Predictor", kind: "key", show: nameOf },
   { key: "over", title: "Over", show: nameOf },
   ...Object.entries(MEASURES).map(([key, title]) => number(key, title, gain(key))),
 ]);
 
 const scored = summary.map((row) => row.predictor);
-const main = ["mouse", "tissue_average", "fit", "ensemble"].filter((name) => scored.includes(name));
+const main = [baseline, "tissue_average", "fit", "ensemble"].filter((name) => scored.includes(name));
 const byDisease = d3.sort(
   d3.groups(diseases, (row) => row.disease).map(([disease, rows]) => ({
     disease,
@@ -121,9 +122,9 @@ figure("signs", () => {
 figure("verdicts", () => {
   const bands = d3.groups(verdicts, (pair) => Math.min(9, Math.floor(10 * pair.probability))).map(([, pairs]) => ({
     expected: d3.mean(pairs, (pair) => pair.probability),
-    agreeing: d3.mean(pairs, (pair) => pair.helped),
+    agreeing: d3.mean(pairs, (pair) => pair.useful),
     pairs: pairs.length,
   }));
   const counts = Plot.text(bands, { x: "expected", y: "agreeing", text: "pairs", dy: 14, ...HALO });
-  return reliability(bands, [0, 1], "Translation helped", [counts]);
+  return reliability(bands, [0, 1], "r reached 0.2", [counts]);
 });

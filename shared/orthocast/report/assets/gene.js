@@ -1,4 +1,4 @@
-const { rows, lines, pairs } = DATA;
+const { rows, animal, lines, pairs } = DATA;
 const value = Object.fromEntries(rows.map((row) => [row.item, row.value]));
 
 figure("waterfall", (width) => {
@@ -23,23 +23,23 @@ figure("waterfall", (width) => {
 });
 
 figure("bootstrap", (width) => {
-  const here = "mouse_effect" in value ? [value] : [];
-  const [x1, x2] = d3.extent([-3, 3, ...[...pairs, ...here].map((pair) => 1.1 * pair.mouse_effect)]);
+  const here = `${animal}_effect` in value ? [{ ...value, animal_effect: value[`${animal}_effect`] }] : [];
+  const [x1, x2] = d3.extent([-3, 3, ...[...pairs, ...here].map((pair) => 1.1 * pair.animal_effect)]);
   const through = { x1, x2, y1: ([a, b]) => a + b * x1, y2: ([a, b]) => a + b * x2 };
-  const title = (pair) => `${pair.disease}\n${pair.mouse}\n${pair.human}`;
-  const fit = { x: "mouse_effect", y: "fit_prediction" };
+  const title = (pair) => `${pair.disease}\n${pair.animal}\n${pair.human}`;
+  const fit = { x: "animal_effect", y: "fit_prediction" };
   return {
     height: Math.min(440, width),
     marginTop: 28,
     inset: 10,
-    x: { label: "Mouse effect" },
+    x: { label: "Animal effect" },
     y: { label: "Human effect" },
     marks: [
       Plot.ruleX([0], { stroke: COLOUR.rule }),
       Plot.ruleY([0], { stroke: COLOUR.rule }),
       Plot.link(lines, { ...through, stroke: COLOUR.typical, strokeOpacity: 0.18 }),
       Plot.link([[value.intercept, value.slope]], { ...through, stroke: COLOUR.ink, strokeWidth: 2 }),
-      Plot.dot(pairs, { x: "mouse_effect", y: "human_effect", r: 4, fill: COLOUR.human, stroke: "white", title }),
+      Plot.dot(pairs, { x: "animal_effect", y: "human_effect", r: 4, fill: COLOUR.human, stroke: "white", title }),
       Plot.ruleX(here, { x: fit.x, stroke: COLOUR.mouse, strokeDasharray: "4 4" }),
       Plot.dot(here, { ...fit, r: 6, fill: COLOUR.mouse, stroke: "white" }),
       Plot.text(here, { x: fit.x, frameAnchor: "top", dy: -14, text: () => "this experiment", ...HALO, fill: COLOUR.mouse }),
@@ -52,9 +52,9 @@ table(
   pairs,
   [
     { key: "disease", title: "Disease", kind: "key" },
-    number("mouse_effect", "Mouse effect"),
+    number("animal_effect", "Animal effect"),
     number("human_effect", "Human effect"),
-    { key: "mouse", title: "Mouse study" },
+    { key: "animal", title: "Animal study" },
     { key: "human", title: "Human study" },
   ],
   { search: "Search the training pairs", pageSize: 10 },

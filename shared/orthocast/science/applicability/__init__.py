@@ -1,1 +1,1 @@
-"""Whether translation will beat reading the mouse directly, and why."""
+"""How well a prediction is likely to agree with a human study, and why."""

@@ -1,12 +1,10 @@
-"""The answer, and its reasons in plain words."""
+"""The answer, as it is stored and shown."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
-from orthocast.science.applicability.assessor import Assessor
-from orthocast.science.applicability.odds import Clues, Odds
+from orthocast.notes import warnings_in
+from orthocast.science.applicability.forecast import USEFUL_R
 from orthocast.science.scoring.thresholds import GRID
 
 Verdict = Literal["likely", "uncertain", "unlikely", "no_signal", "unknown"]
@@ -14,31 +12,34 @@ Classifier = Literal["calibrated", "paper"]
 
 NO_SIGNAL = 0.1
 CLEAR_SIGNAL = 0.8
-LIKELY = 0.75
+LIKELY = 2 / 3
 UNLIKELY = 0.4
-LOW_COVERAGE = 0.45
-REVERSED_COURSE = -0.25
 
-_SUMMARIES = {
-    "likely": "Translation is likely to be closer to the human disease than the mouse is",
-    "uncertain": "Translation may or may not be closer to the human disease than the mouse is",
-    "unlikely": "Translation is unlikely to be closer to the human disease than the mouse is",
-    "no_signal": "This experiment shows no signal, so the prediction holds no finding of its own",
-    "unknown": "This model has no estimate of whether translation helps",
+_CHANCES = {"likely": "is likely to", "uncertain": "may or may not", "unlikely": "is unlikely to"}
+_WITHOUT_CHANCE = {
+    "no_signal": "This experiment shows no signal, so the prediction holds no finding of its own.",
+    "unknown": "This model has no estimate of how well its predictions agree with human studies.",
 }
 
 
 @dataclass(frozen=True)
 class Applicability:
-    """`probability` is that the prediction's r with a human study is above the mouse's own."""
+    """`probability` is that the prediction's r with a human study is at least USEFUL_R.
+
+    Without `expected_r` (the paper's classifier, or a verdict stored by release 0.1.0), it is
+    instead that translation beats reading the animal directly.
+    """
 
     probability: float | None
     verdict: Verdict
     reasons: tuple[str, ...]
     tissue: str = ""  # the one used; empty for none
-    clues: dict[str, float] = field(default_factory=dict)
+    clues: dict[str, float] = field(default_factory=dict)  # the figures behind the reasons
     votes: tuple[bool, ...] = ()  # of the paper's classifier, in the order of the threshold grid
     notes: tuple[str, ...] = ()
+    expected_r: float | None = None
+    expected_r_low: float | None = None
+    expected_r_high: float | None = None
 
     @property
     def has_signal(self) -> bool:
@@ -46,9 +47,18 @@ class Applicability:
 
     @property
     def summary(self) -> str:
-        has_figure = self.probability is not None and self.has_signal
-        figure = f" (probability {self.probability:.2f})" if has_figure else ""
-        return f"{_SUMMARIES[self.verdict]}{figure}."
+        if self.verdict in _WITHOUT_CHANCE:
+            return _WITHOUT_CHANCE[self.verdict]
+        chance, figure = _CHANCES[self.verdict], f"(probability {self.probability:.2f})"
+        if self.expected_r is None:
+            return (
+                f"Translation {chance} be closer to the human disease than the mouse is {figure}."
+            )
+        return (
+            f"The prediction {chance} agree with a human study at r ≥ {USEFUL_R} {figure}. Expect "
+            f"r = {self.expected_r:.2f}, from {self.expected_r_low:.2f} to "
+            f"{self.expected_r_high:.2f}."
+        )
 
     def document(self) -> dict[str, Any]:
         """As plain JSON."""
@@ -56,10 +66,14 @@ class Applicability:
             "probability": self.probability,
             "verdict": self.verdict,
             "summary": self.summary,
+            "expected_r": self.expected_r,
+            "expected_r_low": self.expected_r_low,
+            "expected_r_high": self.expected_r_high,
             "reasons": list(self.reasons),
             "tissue": self.tissue or None,
             "clues": dict(sorted(self.clues.items())),
             "notes": list(self.notes),
+            "warnings": warnings_in(self.notes),
         }
         if self.votes:
             document["thresholds"] = [
@@ -69,85 +83,11 @@ class Applicability:
         return document
 
 
-def judge(
-    clues: Clues,
-    probability: float | None,
-    assessor: Assessor | None,
-    *,
-    tissue: str,
-    odds: Odds | None = None,
-    course: float = 0,
-    votes: tuple[bool, ...] = (),
-) -> Applicability:
-    """`course` is the experiment's correlation with the typical response of its tissue."""
-    reasons = [_signal(clues), _coverage(clues)]
-    if assessor is None:
-        reasons.append("Model: only one trained with the ensemble method learns when it helps.")
-    else:
-        reasons += [_distance(clues, assessor), _support(clues, tissue)]
-    if course < REVERSED_COURSE and clues.signal >= NO_SIGNAL:
-        reasons.append(_reversal(course))
-    if odds is not None:
-        reasons.append(_track_record(odds))
-    known = {name: float(value) for name, value in asdict(clues).items() if not np.isnan(value)}
-    return Applicability(
-        probability, _verdict(clues, probability), tuple(reasons), tissue, known, votes
-    )
-
-
-def _verdict(clues: Clues, probability: float | None) -> Verdict:
-    if clues.signal < NO_SIGNAL:
+def verdict_of(signal: float, probability: float | None) -> Verdict:
+    if signal < NO_SIGNAL:
         return "no_signal"
     if probability is None:
         return "unknown"
-    if probability >= LIKELY:
+    if probability >= LIKELY and signal >= CLEAR_SIGNAL:
         return "likely"
     return "uncertain" if probability > UNLIKELY else "unlikely"
-
-
-def _signal(clues: Clues) -> str:
-    if clues.signal < NO_SIGNAL:
-        return "Signal: none; the groups differ no more than noise would make them."
-    if not clues.is_tested:
-        return "Signal: not tested. Telling a response from noise takes fold changes and p-values."
-    if clues.signal < CLEAR_SIGNAL:
-        return f"Signal: weak, so the experiment counts for {clues.signal:.0%} of its usual weight."
-    return "Signal: clear; the groups differ well beyond noise."
-
-
-def _reversal(course: float) -> str:
-    return (
-        f"Direction: this runs against the usual course of disease (r = {course:.2f}), yet the "
-        "prediction assumes disease. Check that case and control are the right way round."
-    )
-
-
-def _track_record(odds: Odds) -> str:
-    return (
-        f"Track record: translation beat the mouse in {odds.base_rate:.0%} of trials on "
-        f"{odds.diseases} held-out diseases; the probability is that rate, roughly adjusted for "
-        "the points above."
-    )
-
-
-def _coverage(clues: Clues) -> str:
-    remark = ", fewer than in almost any training study" if clues.coverage < LOW_COVERAGE else ""
-    return f"Gene coverage: {clues.coverage:.0%} of the model's orthologs were measured{remark}."
-
-
-def _distance(clues: Clues, assessor: Assessor) -> str:
-    remark = "unusually little" if clues.distance > assessor.usual_distance else "as is usual"
-    return (
-        f"Distance from the training data: the training mice explain {1 - clues.distance:.0%} of "
-        f"this response, {remark}."
-    )
-
-
-def _support(clues: Clues, tissue: str) -> str:
-    if not tissue:
-        return "Tissue support: none, so the prediction rests on all tissues together."
-    count = clues.tissue_support
-    return (
-        f"Tissue support: {count} human contrast{'s' * (count != 1)} in {tissue}; two diseases "
-        f"there are expected to agree at r = {clues.tissue_consistency:.2f}."
-    )

@@ -1,4 +1,4 @@
-"""Mouse and human contrasts on one list of orthologs, and the pairs among them."""
+"""Animal and human contrasts on one list of orthologs, and the pairs among them."""
 
 from orthocast.science.compendium.collection import Compendium
 

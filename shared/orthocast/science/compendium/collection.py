@@ -17,8 +17,9 @@ ARRAYS = {
     "qvalue": "qvalue",
     "mean_expression": "mean_expression",
 }
-STUDY_COLUMNS = ("id", "species", "disease", "tissue", "study")
-PAIR_COLUMNS = ("disease", "mouse", "human")
+STUDY_COLUMNS = ("id", "species", "disease", "tissue", "study", "design")
+DESIGNS = ("disease", "treatment")
+PAIR_COLUMNS = ("disease", "animal", "human")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Compendium:
 
     # A row per contrast: STUDY_COLUMNS, `n_case n_control n_orthologs scale`, and the user's own.
     studies: pd.DataFrame
-    # PAIR_COLUMNS, where `mouse` and `human` are ids in `studies`.
+    # PAIR_COLUMNS, where `animal` and `human` are ids in `studies`.
     pairs: pd.DataFrame
     orthologs: pd.DataFrame
     statistic: Statistic
@@ -56,12 +57,12 @@ class Compendium:
             raise ValueError("the covariation does not match the studies and orthologs")
         if not {*STUDY_COLUMNS} <= {*self.studies} or not {*PAIR_COLUMNS} <= {*self.pairs}:
             raise ValueError("the studies or pairs lack a column")
-        if not {*self.pairs["mouse"], *self.pairs["human"]} <= {*self.studies["id"]}:
+        if not {*self.pairs["animal"], *self.pairs["human"]} <= {*self.studies["id"]}:
             raise ValueError("a pair names a contrast that is not there")
 
     def frame(self) -> pd.DataFrame:
         """A row per contrast, kept or not, with its number of pairs or why it was left out."""
-        paired = pd.concat([self.pairs["mouse"], self.pairs["human"]]).value_counts()
+        paired = pd.concat([self.pairs["animal"], self.pairs["human"]]).value_counts()
         kept = self.studies.filter([*STUDY_COLUMNS, "n_case", "n_control", "n_orthologs", "scale"])
         kept = kept.assign(n_pairs=paired.reindex(kept["id"], fill_value=0).array, reason="")
         table = pd.concat([kept.convert_dtypes(), self.excluded], ignore_index=True)

@@ -52,9 +52,9 @@ def grow(
 
     if pairs is None:
         pairs = pair_automatically(studies, base.pairs, set(added["id"]))
-    whole = pairs["mouse"].isin(studies["id"]) & pairs["human"].isin(studies["id"])
+    whole = pairs["animal"].isin(studies["id"]) & pairs["human"].isin(studies["id"])
     pairs = pd.concat([base.pairs, pairs[whole]]).drop_duplicates(ignore_index=True)
-    unpaired = len(studies) - pairs["mouse"].nunique() - pairs["human"].nunique()
+    unpaired = len(studies) - pairs["animal"].nunique() - pairs["human"].nunique()
     still_out = base.excluded[~base.excluded["id"].isin(offered["id"])]
     arrays: dict[str, Any] = {
         name: np.vstack([getattr(base, name), *(entry.arrays[name] for entry in kept)])
@@ -73,7 +73,7 @@ def grow(
         notes=(
             *(f"Left out {name}. {reason}" for name, reason in left_out.to_numpy()),
             f"Compendium version {base.version + 1}: {len(studies):,} contrasts, and "
-            f"{len(pairs):,} pairs over {pairs['disease'].nunique():,} diseases. "
+            f"{len(pairs):,} pairs over {pairs['disease'].nunique():,} diseases and treatments. "
             f"Contrasts without a partner: {unpaired:,}.",
         ),
         **arrays,

@@ -1,4 +1,4 @@
-"""Which mouse contrast is compared with which human one."""
+"""Which animal contrast is compared with which human one."""
 
 from typing import Any
 
@@ -19,12 +19,14 @@ def pair_automatically(studies: pd.DataFrame, pairs: pd.DataFrame, new: set[str]
     later score.
     """
     partners: dict[str, list[str]] = {name: [] for name in studies["id"]}
-    for mouse, human in zip(pairs["mouse"], pairs["human"], strict=True):
-        partners[mouse].append(human)
-        partners[human].append(mouse)
+    for animal, human in zip(pairs["animal"], pairs["human"], strict=True):
+        partners[animal].append(human)
+        partners[human].append(animal)
     labels = studies.reindex(
-        columns=["id", "species", "disease", "tissue", "technology"], fill_value=""
+        columns=["id", "species", "disease", "design", "tissue", "technology"], fill_value=""
     )
+    # A treatment does much the same to any cell, and is seldom studied in the same one twice.
+    labels["tissue"] = labels["tissue"].mask(labels["design"] == "treatment", "")
     found = []
     for _, group in labels.sort_values("id").groupby(["disease", "tissue"]):
         if new.isdisjoint(group["id"]):
@@ -35,7 +37,7 @@ def pair_automatically(studies: pd.DataFrame, pairs: pd.DataFrame, new: set[str]
                 continue
             partners[one["id"]].append(chosen)
             partners[chosen].append(one["id"])
-            sides = (one["id"], chosen) if one["species"] == "mouse" else (chosen, one["id"])
+            sides = (chosen, one["id"]) if one["species"] == "human" else (one["id"], chosen)
             found.append((one["disease"], *sides))
     return pd.DataFrame(found, columns=list(PAIR_COLUMNS), dtype="str")
 
@@ -45,27 +47,29 @@ def _best_partner(one: Labels, members: list[Labels], partners: dict[str, list[s
     free = [
         (len(partners[other["id"]]), other["technology"] != one["technology"], other["id"])
         for other in members
-        if other["species"] != one["species"]
+        if (other["species"] == "human") != (one["species"] == "human")
         and all(len(partners[name]) == 1 for name in partners[other["id"]])
     ]
     return min(free)[-1] if free else None
 
 
 def checked_pairs(pairs: pd.DataFrame, studies: pd.DataFrame) -> pd.DataFrame:
-    """A user's `mouse human` pairs with their disease."""
+    """A user's `animal human` pairs with their disease."""
     diseases = {}
-    for species in ("mouse", "human"):
-        disease = studies[studies["species"] == species].set_index("id")["disease"]
+    for species in ("animal", "human"):
+        disease = studies[(studies["species"] == "human") == (species == "human")].set_index("id")[
+            "disease"
+        ]
         diseases[species] = pairs[species].map(disease)
         if len(unknown := pairs[species][diseases[species].isna()]):
             raise InputError(
                 "UNKNOWN_STUDY",
                 f"The pairs name {listing(unknown)}: no {species} study has that id.",
             )
-    if len(mixed := pairs[diseases["mouse"] != diseases["human"]]):
+    if len(mixed := pairs[diseases["animal"] != diseases["human"]]):
         raise InputError(
             "MIXED_PAIR",
-            f"{mixed['mouse'].iloc[0]} and {mixed['human'].iloc[0]} are paired, but their diseases "
+            f"{mixed['animal'].iloc[0]} and {mixed['human'].iloc[0]} are paired, but their diseases "
             "differ; give both the same one.",
         )
-    return pairs.assign(disease=diseases["mouse"])[list(PAIR_COLUMNS)].astype("str")
+    return pairs.assign(disease=diseases["animal"])[list(PAIR_COLUMNS)].astype("str")

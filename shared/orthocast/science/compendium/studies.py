@@ -3,7 +3,8 @@
 import pandas as pd
 
 from orthocast.errors import InputError
-from orthocast.science.compendium.collection import STUDY_COLUMNS
+from orthocast.science.compendium.collection import DESIGNS, STUDY_COLUMNS
+from orthocast.science.dataset import SPECIES
 from orthocast.science.tissues import usual_name
 from orthocast.wording import listing
 
@@ -22,13 +23,15 @@ def checked_studies(table: pd.DataFrame) -> pd.DataFrame:
         if default in studies:
             studies[name] = studies[name].mask(studies[name] == "", studies[default])
     studies["tissue"] = studies["tissue"].map(usual_name).astype("str")
-    for name in ("species", "disease", "tissue"):
+    studies["design"] = studies["design"].replace("", "disease")
+    for name in ("species", "disease", "tissue", "design"):
         labels = studies[name].str.normalize("NFKC").str.strip(" .").str.lower()
         studies[name] = labels.str.replace(r"\s+", "_", regex=True)
     faults = {
         "need an id, a file or an accession": studies["id"] == "",
         "repeat an id": studies["id"].duplicated(),
-        "need mouse or human as their species": ~studies["species"].isin(["mouse", "human"]),
+        f"need one of {listing(SPECIES)} as their species": ~studies["species"].isin(SPECIES),
+        f"need {' or '.join(DESIGNS)} as their design": ~studies["design"].isin(DESIGNS),
         "need a disease": studies["disease"] == "",
     }
     for fault, rows in faults.items():

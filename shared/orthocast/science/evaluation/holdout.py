@@ -1,106 +1,114 @@
 """One disease held out: train on the rest, and predict each of its pairs with every predictor."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from orthocast.runner import ONE_THREAD
 from orthocast.science.applicability.verdict import Applicability
 from orthocast.science.arrays import Floats
+from orthocast.science.translate.assessment import assess_contrast
+from orthocast.science.translate.contrast import (
+    AnimalContrast,
+    ensemble_columns,
+    read_contrast,
+    usual_response,
+)
 from orthocast.science.translate.fit import fit
 from orthocast.science.translate.lines import Lines
 from orthocast.science.translate.model import Method, Model
 from orthocast.science.translate.studies import Pair, Studies
-from orthocast.science.translate.subject import (
-    Subject,
-    assess_subject,
-    ensemble_columns,
-    read_subject,
-)
 from orthocast.science.translate.training import train_model
 
 
 @dataclass(frozen=True)
 class Trial:
-    """What was predicted for a held-out pair. Arrays cover the genes measured in both species."""
+    """What was predicted from a held-out animal, by predictor. Arrays cover all orthologs."""
 
-    pair: Pair
-    predictions: dict[str, Floats]  # by predictor
-    intervals: dict[str, Floats]  # by method: (2, genes)
+    predictions: dict[str, Floats]
+    # From the contrast reversed, where that is not simply the negation.
+    reversed: dict[str, Floats]
+    intervals: dict[str, Floats]  # (2, orthologs)
+    tissue_average: Floats
     # The rest need the ensemble.
-    wrong_mice: tuple[Floats, ...] = ()
-    p_direction: Floats | None = None
-    verdict: Applicability | None = None
+    p_direction: dict[str, Floats] = field(default_factory=dict)
+    verdicts: dict[str, Applicability] = field(default_factory=dict)
     inferred_tissue: str = ""
 
 
 def hold_out(
-    studies: Studies, disease: str, *, method: Method, seed: int, paper_classifier: bool = False
-) -> tuple[Model, list[Trial]]:
-    rest = studies.without([disease])  # it still holds the disease's rows, but learns from none
-    model = train_model(
-        rest, method=method, seed=seed, paper_classifier=paper_classifier, runner=ONE_THREAD
-    )
+    studies: Studies, pairs: list[Pair], *, method: Method, seed: int, assess_fit: bool = False
+) -> tuple[Model, Iterator[tuple[list[Pair], Trial]]]:
+    """The model that has not seen the disease of `pairs`, and each animal's pairs and trial."""
+    rest = studies.without([pairs[0].disease])  # it still holds their rows, but learns from none
+    model = train_model(rest, method=method, seed=seed, assess_fit=assess_fit, runner=ONE_THREAD)
     minimum = fit(*rest.paired_effects(), seed=seed, penalty="minimum", runner=ONE_THREAD)
-    pairs = [pair for pair in studies.pairs if pair.disease == disease]
-    trials = [_trial(pair, rest, model, minimum) for pair in pairs]
-    if method == "fit":
-        return model, trials
-    wrong = {tissue: _wrong_mice(model, rest, tissue) for tissue in {pair.tissue for pair in pairs}}
-    return model, [_with_ensemble(trial, rest, model, wrong[trial.pair.tissue]) for trial in trials]
+    averages = {tissue: human_averages(rest, tissue) for tissue in {pair.tissue for pair in pairs}}
+
+    def trials() -> Iterator[tuple[list[Pair], Trial]]:
+        for animal in dict.fromkeys(pair.animal for pair in pairs):
+            own = [pair for pair in pairs if pair.animal == animal]
+            trial = _trial(own[0], rest, model, minimum, averages[own[0].tissue])
+            yield own, _with_ensemble(trial, own[0], rest, model) if model.ensemble else trial
+
+    return model, trials()
 
 
-def _trial(pair: Pair, studies: Studies, model: Model, minimum: Lines) -> Trial:
+def human_averages(studies: Studies, tissue: str) -> dict[str, Floats]:
+    """The baselines that ignore the animal: the mean effect of diseases, overall and in `tissue`."""
+    sums, counts = np.zeros((2, 2, len(studies.compendium.orthologs)), np.float32)
+    for row in np.flatnonzero(studies.humans & studies.is_disease):
+        effect, scopes = studies.compendium.effect[row], 1 + (studies.tissue[row] == tissue)
+        measured = np.isfinite(effect)
+        sums[:scopes] += np.where(measured, effect, 0)
+        counts[:scopes] += measured
+    overall = sums[0] / np.maximum(counts[0], 1)
+    return {"human_average": overall, "tissue_average": sums[1] / (counts[1] + 2) + overall / 2}
+
+
+def _trial(
+    pair: Pair, studies: Studies, model: Model, minimum: Lines, averages: dict[str, Floats]
+) -> Trial:
     """FIT and the baselines. `minimum` is FIT at the penalty of least error."""
-    genes = studies.shared_genes(pair.mouse, pair.human)
-    mouse, _ = studies.observed(pair.mouse, pair.human)
-    effect = studies.compendium.effect[pair.mouse]
-    learnt = {
-        **mouse_blind(studies, pair.tissue),
-        "fit": model.lines.predict(effect),
-        "fit_minimum_error": minimum.predict(effect),
-    }
-    predictions = {"mouse": mouse.log2fc} | {name: values[genes] for name, values in learnt.items()}
-    return Trial(pair, predictions, {"fit": model.lines.interval(effect)[:, genes]})
+    effect = studies.compendium.effect[pair.animal]
+    fits = {"fit": model.lines, "fit_minimum_error": minimum}
+    return Trial(
+        predictions={name: lines.predict(effect) for name, lines in fits.items()}
+        | (averages if pair.design == "disease" else {}),
+        reversed={name: lines.predict(-effect) for name, lines in fits.items()},
+        intervals={"fit": model.lines.interval(effect)},
+        tissue_average=averages["tissue_average"],
+    )
 
 
-def _with_ensemble(trial: Trial, studies: Studies, model: Model, wrong: list[Floats]) -> Trial:
-    pair = trial.pair
-    genes = studies.shared_genes(pair.mouse, pair.human)
-    told, untold = (_subject(model, studies, pair.mouse, tissue) for tissue in (pair.tissue, None))
-    columns = {name: values[genes] for name, values in ensemble_columns(model, told).items()}
-    predictions = {
-        "ensemble": columns["prediction"],
-        "ensemble_tissue_not_given": ensemble_columns(model, untold)["prediction"][genes],
-        "ensemble_typical_only": columns["typical"],
+def _with_ensemble(trial: Trial, pair: Pair, studies: Studies, model: Model) -> Trial:
+    tissue = pair.tissue if pair.tissue in model.tissues else None
+    told, untold = (_contrast(model, studies, pair.animal, name) for name in (tissue, None))
+    wrong = studies.pairs[pair.animal % len(studies.pairs)].animal  # of another disease
+    typicals = {"ensemble": None} | (
+        {"ensemble_disease_other": usual_response(model, told.tissue)}
+        if pair.design == "disease"
+        else {}
+    )
+    columns = {name: ensemble_columns(model, told, typical) for name, typical in typicals.items()}
+    controls = {
+        "ensemble_tissue_not_given": untold,
+        "ensemble_wrong_animal": _contrast(model, studies, wrong, tissue),
     }
+    predictions = columns | {name: ensemble_columns(model, one) for name, one in controls.items()}
     return replace(
         trial,
-        predictions=trial.predictions | predictions,
-        intervals=trial.intervals | {"ensemble": np.array([columns["low"], columns["high"]])},
-        wrong_mice=tuple(prediction[genes] for prediction in wrong),
-        p_direction=columns["p_direction"],
-        verdict=assess_subject(model, told, "ensemble"),
+        predictions=trial.predictions | {n: c["prediction"] for n, c in predictions.items()},
+        intervals=trial.intervals
+        | {n: np.array([c["low"], c["high"]]) for n, c in columns.items()},
+        p_direction={name: each["p_direction"] for name, each in columns.items()},
+        verdicts={n: assess_contrast(model, told, "ensemble", t) for n, t in typicals.items()},
         inferred_tissue=untold.tissue,
     )
 
 
-def _wrong_mice(model: Model, studies: Studies, tissue: str) -> list[Floats]:
-    """What the ensemble predicts in `tissue` from one mouse of each training disease."""
-    mice = {pair.disease: pair.mouse for pair in studies.pairs}.values()
-    subjects = (_subject(model, studies, mouse, tissue) for mouse in mice)
-    return [ensemble_columns(model, subject)["prediction"] for subject in subjects]
-
-
-def _subject(model: Model, studies: Studies, mouse: int, tissue: str | None) -> Subject:
-    return read_subject(model, studies.compendium.effect[mouse], studies.profiles[mouse], tissue)
-
-
-def mouse_blind(studies: Studies, tissue: str) -> dict[str, Floats]:
-    """The baselines that ignore the mouse: the mean human effect, overall and in `tissue`."""
-    human = studies.humans
-    effects, within = studies.compendium.effect[human], studies.tissue[human] == tissue
-    measured, effects = np.isfinite(effects), np.nan_to_num(effects)
-    overall = effects.sum(axis=0) / np.maximum(measured.sum(axis=0), 1)
-    in_tissue = effects[within].sum(axis=0) / (measured[within].sum(axis=0) + 2)
-    return {"human_average": overall, "tissue_average": in_tissue + overall / 2}
+def _contrast(model: Model, studies: Studies, row: int, tissue: str | None) -> AnimalContrast:
+    source = studies.compendium
+    measures = source.effect[row], source.log2fc[row], studies.profile(row)
+    return read_contrast(model, source.studies["species"].iloc[row], *measures, tissue)

@@ -1,10 +1,10 @@
-"""Hold out each disease in turn, and gather the measures."""
+"""Hold out each disease or treatment in turn, and gather the measures."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
@@ -12,113 +12,106 @@ from orthocast.errors import InputError
 from orthocast.runner import Runner
 from orthocast.science.evaluation import measures
 from orthocast.science.evaluation.holdout import Trial, hold_out
+from orthocast.science.evaluation.measures import Outcome, Row
 from orthocast.science.evaluation.results import Evaluation
-from orthocast.science.scoring.agreement import correlation
 from orthocast.science.scoring.thresholds import finds_more
 from orthocast.science.translate.ensemble_training import supports_ensemble
 from orthocast.science.translate.model import Method, Model
-from orthocast.science.translate.rehearsal import learn_components
-from orthocast.science.translate.studies import Studies
-
-Tables = dict[str, pd.DataFrame]
+from orthocast.science.translate.studies import Pair, Studies
 
 
 def leave_one_disease_out(
-    studies: Studies, *, full: bool, seed: int, pathways: csr_array | None, runner: Runner
+    studies: Studies,
+    pairs: list[Pair],
+    *,
+    full: bool,
+    seed: int,
+    pathways: csr_array | None,
+    runner: Runner,
 ) -> Evaluation:
-    """`full` adds the paper's classifier. `pathways` is (sets, orthologs), one for a member."""
-    rests = [studies.without([disease]) for disease in studies.diseases]
+    """Score `pairs`. `full` adds the paper's classifier. `pathways` is (sets, orthologs)."""
+    diseases = sorted({pair.disease for pair in pairs})
+    rests = [studies.without([disease]) for disease in diseases]
     if not rests or not all(rest.pairs for rest in rests):
         raise InputError(
             "TOO_FEW_DISEASES",
             "Evaluation needs pairs of two or more diseases from separate studies.",
         )
     method: Method = "ensemble" if all(map(supports_ensemble, rests)) else "fit"
-    score = partial(_fold, studies=studies, method=method, full=full, seed=seed, pathways=pathways)
-    folds = runner.map("Holding out each disease", score, studies.diseases)
+    species = set(studies.compendium.studies["species"].iloc[[pair.animal for pair in pairs]])
+    score = partial(
+        _fold,
+        studies=studies,
+        method=method,
+        full=full,
+        seed=seed,
+        pathways=pathways,
+        baseline=species.pop() if len(species) == 1 else "animal",
+    )
+    held_out = [[pair for pair in pairs if pair.disease == disease] for disease in diseases]
+    folds = runner.map("Holding out each disease", score, held_out)
     tables: dict[str, Any] = {
         name: pd.concat([fold[name] for fold in folds], ignore_index=True) for name in folds[0]
     }
-    if method == "fit":
-        return Evaluation(**tables, notes=("There are too few diseases to evaluate the ensemble.",))
-    if full:
-        tables["verdicts"]["svm_probability"] = _svm_baseline(studies, tables["verdicts"])
-    return Evaluation(**tables)
+    notes = ("There are too few diseases to evaluate the ensemble.",) if method == "fit" else ()
+    return Evaluation(**tables, notes=notes)
 
 
 def _fold(
-    disease: str,
+    pairs: list[Pair],
     *,
     studies: Studies,
     method: Method,
     full: bool,
     seed: int,
     pathways: csr_array | None,
-) -> Tables:
-    model, trials = hold_out(studies, disease, method=method, seed=seed, paper_classifier=full)
-    ids, parts = studies.compendium.studies["id"].to_numpy(), defaultdict(list)
-    for trial in trials:
-        labels = {
-            "disease": disease,
-            "mouse": ids[trial.pair.mouse],
-            "human": ids[trial.pair.human],
-        }
-        for name, table in _measure(trial, model, studies, pathways).items():
-            parts[name].append(table.assign(**labels)[[*labels, *table]])
-    ceiling = pd.DataFrame(measures.same_species(studies, disease))
-    return {name: pd.concat(tables) for name, tables in parts.items()} | {"same_species": ceiling}
+    baseline: str,
+) -> dict[str, pd.DataFrame]:
+    model, trials = hold_out(studies, pairs, method=method, seed=seed, assess_fit=full)
+    ids, species = (studies.compendium.studies[name].to_numpy() for name in ("id", "species"))
+    tables: dict[str, list[Row]] = defaultdict(list)
+    for own, trial in trials:
+        for pair in own:
+            labels = {
+                "disease": pair.disease,
+                "animal": ids[pair.animal],
+                "human": ids[pair.human],
+                "design": pair.design,
+                "species": species[pair.animal],
+            }
+            for name, rows in _measure(trial, pair, model, studies, pathways, baseline).items():
+                tables[name] += [labels | row for row in rows]
+    tables["same_species"] += measures.same_species(studies, pairs[0].disease)
+    return {name: pd.DataFrame(rows) for name, rows in tables.items()}
 
 
-def _measure(trial: Trial, model: Model, studies: Studies, pathways: csr_array | None) -> Tables:
-    contrasts = trial.pair.mouse, trial.pair.human
-    mouse, human = studies.observed(*contrasts)
-    sets = None if pathways is None else pathways[:, studies.shared_genes(*contrasts)]
-    tables = {
-        "scores": pd.DataFrame(measures.agreement(trial, human, sets)),
-        "confusions": measures.confusions(trial, mouse, human),
-        "discoveries": pd.DataFrame(measures.discoveries(trial, mouse, human)),
+def _measure(
+    trial: Trial,
+    pair: Pair,
+    model: Model,
+    studies: Studies,
+    pathways: csr_array | None,
+    baseline: str,
+) -> dict[str, Iterable[Row]]:
+    genes = studies.shared_genes(pair.animal, pair.human)
+    animal, human = studies.observed(pair.animal, pair.human)
+    outcome = Outcome(trial, genes, animal, human, baseline)
+    tables: dict[str, Iterable[Row]] = {
+        "scores": measures.agreement(outcome, None if pathways is None else pathways[:, genes]),
+        "confusions": measures.confusions(outcome),
+        "discoveries": measures.discoveries(outcome),
     }
-    if not (model.assessor and model.ensemble and trial.verdict):
+    if model.ensemble is None:
         return tables
-    r = {name: correlation(trial.predictions[name], human.effect) for name in ("ensemble", "mouse")}
-    verdict = {
-        "tissue": trial.pair.tissue,
-        "inferred_tissue": trial.inferred_tissue,
-        "verdict": trial.verdict.verdict,
-        "probability": trial.verdict.probability,
-        "base_rate": model.assessor.odds["ensemble"].base_rate,
-        "helped": r["ensemble"] > r["mouse"],
-    }
-    if model.assessor.machines:
-        projection = model.assessor.components.project(studies.compendium.effect[trial.pair.mouse])
-        votes = model.assessor.machines.decide(projection.coordinates)
-        truth = finds_more(trial.predictions["fit"], mouse, human)
-        verdict |= {"paper_accuracy": (votes == truth).mean(), "fit_finds_more": truth.mean()}
-    half_width = model.ensemble.supported.fixed_half_width
+    facts: Row = {"tissue": pair.tissue, "inferred_tissue": trial.inferred_tissue}
+    if forecast := model.ensemble.calibration.forecast:
+        facts["base_rate"] = forecast.base_rate
+    if model.classifier:
+        votes = model.classifier.votes(studies.compendium.effect[pair.animal])
+        truth = finds_more(outcome.prediction("fit"), animal, human)
+        facts |= {"paper_accuracy": (votes == truth).mean(), "fit_finds_more": truth.mean()}
     return tables | {
-        "intervals": pd.DataFrame([measures.interval_quality(trial, human, half_width)]),
-        "directions": measures.directions(trial, human),
-        "verdicts": pd.DataFrame([verdict]),
+        "intervals": measures.interval_quality(outcome),
+        "directions": measures.directions(outcome),
+        "verdicts": [row | facts for row in measures.verdicts(outcome)],
     }
-
-
-def _svm_baseline(studies: Studies, verdicts: pd.DataFrame) -> pd.Series:
-    """The paper's kind of classifier, trained on our question, for each disease from the rest."""
-    from orthocast.science.applicability.svm_training import svm_probabilities
-
-    table, effect = studies.compendium.studies, studies.compendium.effect
-    mice, humans = (
-        pd.Index(table["id"]).get_indexer(verdicts[side]) for side in ("mouse", "human")
-    )
-    diseases, helped = pd.factorize(verdicts["disease"])[0], verdicts["helped"].to_numpy()
-    probabilities = np.empty(len(verdicts))
-    for disease in studies.diseases:
-        others = studies.without([disease])
-        components = learn_components(others)
-        points = np.array([components.project(effect[mouse]).coordinates for mouse in mice])
-        rest = others.kept[mice] & others.kept[humans]
-        out = (verdicts["disease"] == disease).to_numpy()
-        probabilities[out] = svm_probabilities(
-            points[rest], helped[rest], diseases[rest], points[out]
-        )
-    return pd.Series(probabilities)

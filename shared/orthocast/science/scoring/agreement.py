@@ -1,4 +1,6 @@
-"""The three headline scores. Each takes (genes,) arrays over the genes measured in both species."""
+"""The headline scores. Each takes (genes,) arrays over the genes measured in both species."""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -30,6 +32,16 @@ def overlap(prediction: Floats, human_log2fc: Floats) -> float:
     called = top_genes(prediction)
     agrees = top_genes(human_log2fc)[called] & (prediction[called] * human_log2fc[called] > 0)
     return float(agrees.mean())
+
+
+def both_ways(
+    score: Callable[[Floats, Floats], float], forward: Floats, backward: Floats, human: Floats
+) -> float:
+    """The mean of a pair's score as it is, and with both contrasts reversed.
+
+    `backward` is the prediction from the reversed contrast. One that ignores its input has r = 0.
+    """
+    return (score(forward, human) + score(backward, -human)) / 2
 
 
 def top_genes(values: Floats, share: float = TOP_SHARE) -> Mask:

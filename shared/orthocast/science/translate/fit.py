@@ -18,7 +18,7 @@ SHARD = 1024  # genes; fixed, so that the result does not depend on the number o
 
 
 def fit(
-    mouse: Floats,
+    animal: Floats,
     human: Floats,
     *,
     seed: int,
@@ -27,11 +27,11 @@ def fit(
     resamples: int = RESAMPLES,
     runner: Runner = EVERY_CORE,
 ) -> Lines:
-    """`mouse` and `human` are (pairs, genes). Pairs of one of the `groups` share a fold.
+    """`animal` and `human` are (pairs, genes). Pairs of one of the `groups` share a fold.
 
     With no resamples, the one line is fitted to the pairs as they are.
     """
-    pairs, genes = mouse.shape
+    pairs, genes = animal.shape
     rng = np.random.default_rng(seed)
     groups = np.arange(pairs) if groups is None else groups
     folds = rng.permutation(groups.max() + 1)[groups] % FOLDS
@@ -43,7 +43,7 @@ def fit(
         standard_errors={"one-se": 1.0, "minimum": 0.0}[penalty],
     )
     shards = [
-        (mouse[:, at : at + SHARD], human[:, at : at + SHARD]) for at in range(0, genes, SHARD)
+        (animal[:, at : at + SHARD], human[:, at : at + SHARD]) for at in range(0, genes, SHARD)
     ]
     solved = runner.map("Fitting genes", solve, shards)
     return Lines(*(np.concatenate(parts) for parts in zip(*solved, strict=True)))
@@ -54,8 +54,8 @@ def _fit_shard(
 ) -> tuple[Floats, Floats, Floats, Floats, Ints]:
     intercepts, slopes, pairs = fit_lines(*shard, folds, draws, standard_errors)
     return (
-        intercepts.T.astype(np.float32, order="C"),
-        slopes.T.astype(np.float32, order="C"),
+        intercepts.T.astype(np.float16, order="C"),
+        slopes.T.astype(np.float16, order="C"),
         intercepts.mean(axis=0),
         slopes.mean(axis=0),
         pairs,

@@ -1,8 +1,8 @@
 """FIT's lasso, for many genes at once. For each gene, over its n pairs, minimise
 
-    Σ (human − α − β·mouse)² + λ (|α| + |1 − β|).
+    Σ (human − α − β·animal)² + λ (|α| + |1 − β|).
 
-With x = mouse, y = human − mouse, a = α and b = β − 1 this is a plain lasso of y on [1, x], and it
+With x = animal, y = human − animal, a = α and b = β − 1 this is a plain lasso of y on [1, x], and it
 needs only six sums of the data. Genes lie along the last axis, so every inner loop is a vector
 loop. `penalty` is λ / 2n (scikit-learn's `alpha`), which means the same in a fold or a resample.
 """
@@ -32,11 +32,11 @@ def _compiled(function: _Function) -> _Function:
 
 
 @_compiled
-def pair_terms(mouse: Floats, human: Floats, start: int, stop: int) -> Floats:
+def pair_terms(animal: Floats, human: Floats, start: int, stop: int) -> Floats:
     """What each pair adds to the six sums of genes `start` to `stop`: (pairs, 6, genes)."""
-    terms = np.empty((len(mouse), 6, stop - start))
-    for pair in range(len(mouse)):
-        mice, humans = mouse[pair, start:stop], human[pair, start:stop]
+    terms = np.empty((len(animal), 6, stop - start))
+    for pair in range(len(animal)):
+        mice, humans = animal[pair, start:stop], human[pair, start:stop]
         for gene in range(len(mice)):
             seen = not np.isnan(mice[gene] + humans[gene])
             x = mice[gene] if seen else 0.0
@@ -181,13 +181,13 @@ def _choose_penalty(held_out: Floats, standard_errors: float) -> Floats:
 
 @_compiled
 def _fit_lanes(
-    mouse: Floats, human: Floats, folds: Ints, resamples: Floats, standard_errors: float
+    animal: Floats, human: Floats, folds: Ints, resamples: Floats, standard_errors: float
 ) -> Floats:
-    genes = mouse.shape[1]
+    genes = animal.shape[1]
     lines = np.zeros((2, len(resamples), genes))
     for start in range(0, genes, LANES):
         stop = min(start + LANES, genes)
-        terms = pair_terms(mouse, human, start, stop)
+        terms = pair_terms(animal, human, start, stop)
         penalty = _choose_penalty(_fold_sums(terms, folds), standard_errors)
         sums = weighted_sums(terms, resamples, YY)  # the last serves only to measure errors
         for row in range(len(resamples)):
@@ -196,17 +196,17 @@ def _fit_lanes(
 
 
 def fit_lines(
-    mouse: Floats, human: Floats, folds: Ints, resamples: Ints, standard_errors: float
+    animal: Floats, human: Floats, folds: Ints, resamples: Ints, standard_errors: float
 ) -> tuple[Floats, Floats, Ints]:
     """Choose each gene's penalty by cross-validation, then fit every resample with it.
 
-    `mouse` and `human` are (pairs, genes), with NaN for missing. `folds` is each pair's fold, and
+    `animal` and `human` are (pairs, genes), with NaN for missing. `folds` is each pair's fold, and
     `resamples` (resamples, pairs) counts each pair's draws. Returns α and β, each
     (resamples, genes), and the number of pairs that measured each gene.
     """
     folds = np.unique(folds, return_inverse=True)[1]
-    pairs = np.isfinite(mouse + human).sum(axis=0)
-    mouse, human = (np.array(side, dtype=np.float64, order="C") for side in (mouse, human))
-    lines = _fit_lanes(mouse, human, folds, resamples.astype(float), float(standard_errors))
+    pairs = np.isfinite(animal + human).sum(axis=0)
+    animal, human = (np.array(side, dtype=np.float64, order="C") for side in (animal, human))
+    lines = _fit_lanes(animal, human, folds, resamples.astype(float), float(standard_errors))
     lines[..., pairs < MIN_PAIRS] = 0
     return lines[0], 1 + lines[1], pairs

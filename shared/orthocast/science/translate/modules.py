@@ -1,6 +1,6 @@
 """Modules: sets of genes that rise and fall together from sample to sample.
 
-One gene's change in a small mouse experiment is mostly noise; its module's is not.
+They tell a response from noise in a table without tests, and are the units that `compare` resamples.
 """
 
 from dataclasses import dataclass
@@ -13,31 +13,22 @@ from orthocast.science.translate.profile import Profile
 MODULES = 256
 PARTITIONS = 8  # averaging over several softens each one's arbitrary borders
 DIMENSIONS = 64
-PRIOR_GENES = 3
 
 
 @dataclass(frozen=True)
 class Modules:
     labels: Ints  # (partitions, orthologs): each gene's module
 
-    def pooled(self, values: Floats) -> Floats:
-        """Each gene's sum of `values` over its module, added up over the partitions."""
-        sums: Floats = np.sum(
-            [np.bincount(labels, values)[labels] for labels in self.labels], axis=0
-        )
-        return sums
-
-    def read(self, profile: Profile) -> tuple[Floats, float]:
-        """The mean response of each gene's modules, and their variance over that by chance."""
-        smoothed, between, occupied = np.zeros(len(profile.response)), 0.0, 0
+    def coherence(self, profile: Profile) -> float:
+        """The variance of the modules' mean responses, over that by chance."""
+        between, occupied = 0.0, 0
         response, measured = profile.response.astype(float), profile.measured.astype(float)
         for labels in self.labels.astype(np.intp):
             totals, sizes = np.bincount(labels, response), np.bincount(labels, measured)
-            smoothed += (totals / (sizes + PRIOR_GENES)).take(labels)
             between += (totals**2 / np.maximum(sizes, 1)).sum()
             occupied += int(np.count_nonzero(sizes))
         variance = (response**2).sum() / measured.sum()
-        return smoothed / len(self.labels), between / occupied / (variance or 1)
+        return float(between / occupied / (variance or 1))
 
 
 def find_modules(covariation: Floats, rng: np.random.Generator) -> Modules:

@@ -1,6 +1,7 @@
 """One contrast as the ensemble reads it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from orthocast.science.effects import Effects
 from orthocast.science.effects.significance import SIGNAL_QVALUE, p_to_q
 from orthocast.science.effects.special import student_tails
 
-EFFECT_LIMIT = 4  # in standard deviations: a knocked-out gene would otherwise outweigh the rest
-FOLD_CHANGE_LIMIT = 5
+LIMIT = 6  # in standard deviations: a knocked-out gene would otherwise outweigh the rest
+SHRINKAGE = 1.25  # in standard deviations
+SIGNIFICANT = 0.05
 LEAST_FREEDOM = 4.0  # a statistic of unknown design may be a t of three against three
 
 
@@ -20,11 +22,32 @@ class Profile:
 
     effect: Floats
     fold_change: Floats  # the effect again, where the input has no fold change
-    response: Floats  # the mean of the two, which carries over better than either
+    response: Floats  # the mean of the two
     measured: Mask
     expression: Floats  # NaN where unknown
     differential: float  # the share of genes under SIGNAL_QVALUE
+    significant: int  # how many are under SIGNIFICANT
     is_tested: bool  # if not, `differential` is only a floor
+
+    @cached_property
+    def tails(self) -> Floats:
+        """The fold changes, each shrunk towards zero: the large ones carry the signal."""
+        shrunk = self.fold_change - self.fold_change.clip(-SHRINKAGE, SHRINKAGE)
+        return standardised(shrunk, self.measured)
+
+    @cached_property
+    def has_expression(self) -> bool:
+        return bool(np.isfinite(self.expression).any())
+
+    @cached_property
+    def expression_rank(self) -> Floats:
+        return _ranks(self.expression)
+
+    @cached_property
+    def activity(self) -> Floats:
+        """A stand-in for expression: a silent gene is filtered out of a table, or barely moves."""
+        movement = _ranks(np.where(self.measured, np.abs(self.effect), np.nan))
+        return np.float32(0.3) * self.measured + 0.7 * movement
 
 
 def profile_of(effects: Effects, measures: dict[str, Floats]) -> Profile:
@@ -40,26 +63,40 @@ def profile_of(effects: Effects, measures: dict[str, Floats]) -> Profile:
 
 def read_profile(effect: Floats, log2fc: Floats, qvalue: Floats, expression: Floats) -> Profile:
     measured = np.isfinite(effect)
-    tempered = _tempered(effect, measured, EFFECT_LIMIT)
+    tempered = _tempered(effect, measured)
     changed = measured & np.isfinite(log2fc)
     fold_change = tempered
     if changed.any():
-        fold_change = np.where(changed, _tempered(log2fc, changed, FOLD_CHANGE_LIMIT), tempered)
+        fold_change = np.where(changed, _tempered(log2fc, changed), tempered)
     # A bare column of effect sizes has an unknown scale, so q-values derived from it mean nothing.
     is_tested = bool(changed.any() and np.isfinite(qvalue).any())
     differential = np.count_nonzero(qvalue < SIGNAL_QVALUE) / np.count_nonzero(measured)
-    response = (tempered + fold_change) / 2
     return Profile(
-        tempered, fold_change, response, measured, expression, differential * is_tested, is_tested
+        effect=tempered,
+        fold_change=fold_change,
+        response=(tempered + fold_change) / 2,
+        measured=measured,
+        expression=expression,
+        differential=float(differential * is_tested),
+        significant=int(np.count_nonzero(qvalue < SIGNIFICANT)),
+        is_tested=is_tested,
     )
 
 
-def _tempered(values: Floats, known: Mask, limit: float) -> Floats:
-    tempered = np.zeros(len(values), dtype=np.float32)
-    tempered[known] = _standardised(_standardised(values[known]).clip(-limit, limit))
-    return tempered
+def standardised(values: Floats, known: Mask) -> Floats:
+    """With a mean of 0 and a standard deviation of 1 over the `known` genes, and 0 elsewhere."""
+    chosen, result = values[known], np.zeros(len(values), dtype=np.float32)
+    result[known] = (chosen - chosen.mean()) / (chosen.std() or 1)
+    return result
 
 
-def _standardised(values: Floats) -> Floats:
-    standardised: Floats = (values - values.mean()) / (values.std() or 1)
-    return standardised
+def _tempered(values: Floats, known: Mask) -> Floats:
+    return standardised(standardised(values, known).clip(-LIMIT, LIMIT), known)
+
+
+def _ranks(values: Floats) -> Floats:
+    """From just above 0 to 1 among the known values, and 0 for the rest."""
+    known = np.flatnonzero(np.isfinite(values))
+    ranks = np.zeros(len(values), dtype=np.float32)
+    ranks[known[np.argsort(values[known])]] = np.arange(1, len(known) + 1) / len(known)
+    return ranks

@@ -20,50 +20,42 @@ MIN_LEAD = 0.1  # over the next tissue
 class TissueMarkers:
     tissues: tuple[str, ...]
     genes: Ints  # (tissues, markers)
-    usual_activity: Floats  # (tissues,): how active the markers look in any mouse experiment
+    usual_activity: Floats  # (tissues,): how active the markers look in any animal experiment
 
     def recognise(self, profile: Profile) -> str | None:
         """The tissue, where one stands out."""
         if len(self.tissues) < 2:
             return None
-        has_expression = np.isfinite(profile.expression).any()
-        if has_expression:
-            scores = _ranks(profile.expression)[self.genes].mean(axis=1)
+        if profile.has_expression:
+            scores = profile.expression_rank[self.genes].mean(axis=1)
         else:
-            scores = _activity(profile)[self.genes].mean(axis=1) - self.usual_activity
+            scores = profile.activity[self.genes].mean(axis=1) - self.usual_activity
         second, best = np.argsort(scores)[-2:]
         is_clear = scores[best] - scores[second] >= MIN_LEAD
-        is_expressed = scores[best] >= MIN_EXPRESSION or not has_expression
+        is_expressed = scores[best] >= MIN_EXPRESSION or not profile.has_expression
         return self.tissues[best] if is_clear and is_expressed else None
+
+    def contradiction(self, profile: Profile, tissue: str) -> str | None:
+        """Another tissue that it clearly is."""
+        seen = self.recognise(profile) if tissue in self.tissues else None
+        return None if seen == tissue else seen
 
 
 def find_markers(studies: "Studies") -> TissueMarkers:
     """The genes whose expression rank in a tissue is furthest above that in most others."""
-    ranks: dict[str, list[Floats]] = {}
-    for row in np.flatnonzero(studies.kept & (studies.tissue != "")):
-        expression = studies.profiles[row].expression
-        if np.isfinite(expression).any():
-            copies = 1 if studies.is_human[row] else 2  # it is mice that will be recognised
-            ranks.setdefault(str(studies.tissue[row]), []).extend([_ranks(expression)] * copies)
-    if len(ranks) < 2:
+    has_levels = studies.kept & studies.has_expression & (studies.tissue != "")
+    levels = {}
+    for tissue in np.unique(studies.tissue[has_levels]).tolist():
+        rows = np.flatnonzero(has_levels & (studies.tissue == tissue))
+        if studies.are_independent(rows):
+            weights = np.where(studies.is_human[rows], 1, 2)  # it is animals that are recognised
+            ranked = (studies.profile(row).expression_rank for row in rows)
+            levels[tissue] = sum(map(np.multiply, ranked, weights / weights.sum()))
+    if len(levels) < 2:
         return TissueMarkers((), np.zeros((0, MARKERS), dtype=np.int32), np.zeros(0))
-    levels = np.array([np.mean(ranks[tissue], axis=0) for tissue in sorted(ranks)])
-    elsewhere = np.sort(levels, axis=0)[int(0.85 * (len(levels) - 1))]
-    genes = np.argsort(elsewhere - levels, axis=1, kind="stable")[:, :MARKERS].astype(np.int32)
-    mice = np.flatnonzero(studies.mice)
-    activity = np.mean([_activity(studies.profiles[row]) for row in mice], axis=0)
-    return TissueMarkers(tuple(sorted(ranks)), genes, activity[genes].mean(axis=1))
-
-
-def _activity(profile: Profile) -> Floats:
-    """A stand-in for expression: a silent gene is filtered out of a table, or barely moves."""
-    movement = _ranks(np.where(profile.measured, np.abs(profile.effect), np.nan))
-    return 0.3 * profile.measured + 0.7 * movement
-
-
-def _ranks(values: Floats) -> Floats:
-    """From just above 0 to 1 among the known values, and 0 for the rest."""
-    known = np.flatnonzero(np.isfinite(values))
-    ranks = np.zeros(len(values), dtype=np.float32)
-    ranks[known[np.argsort(values[known])]] = np.arange(1, len(known) + 1) / len(known)
-    return ranks
+    table = np.array(list(levels.values()))
+    elsewhere = np.sort(table, axis=0)[int(0.85 * (len(table) - 1))]
+    genes = np.argsort(elsewhere - table, axis=1, kind="stable")[:, :MARKERS].astype(np.int32)
+    animals = np.flatnonzero(studies.animals)
+    activity = [studies.profile(row).activity[genes].mean(axis=1) for row in animals]
+    return TissueMarkers(tuple(levels), genes, np.mean(activity, axis=0))

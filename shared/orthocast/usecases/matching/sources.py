@@ -94,7 +94,9 @@ def _from_compendium(compendium: Compendium) -> Gathered:
                 values=values,
             )
         )
-    return Gathered(records, compendium.pairs[PAIR_COLUMNS])
+    mice = studies["id"][studies["species"] == "mouse"]  # an index learns from mouse pairs alone
+    pairs = compendium.pairs[compendium.pairs["animal"].isin(mice)]
+    return Gathered(records, pairs.rename(columns={"animal": "mouse"})[PAIR_COLUMNS])
 
 
 def _from_experiments(experiments: Mapping[str, Dataset | Effects], genes: GeneTable) -> Gathered:

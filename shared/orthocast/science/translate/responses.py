@@ -1,0 +1,63 @@
+"""Known human responses, and reading any response as a mix of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from orthocast.science.arrays import Floats, Mask
+
+PENALTY = 5
+SAME_TISSUE = 10  # the prior weight of a response in the experiment's tissue, against 1 elsewhere
+GAIN = 1.33  # undoes some of the ridge's shrinkage
+
+
+@dataclass(frozen=True)
+class Responses:
+    """Each pools two or more independent human studies, and no study's contrast is in two."""
+
+    # `response disease design tissue share`: a row for each disease and tissue in a response.
+    members: pd.DataFrame
+    effects: Floats  # float16 (responses, orthologs): what a response predicts
+    tails: Floats  # float16 (responses, orthologs): the large fold changes that it is known by
+
+    def __post_init__(self) -> None:
+        is_listed = {*self.members["response"]} == {*range(len(self.effects))}
+        if self.effects.shape != self.tails.shape or not is_listed:
+            raise ValueError("the responses differ in shape")
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Such as "ibd (gut)", or "ifng (airway) and ifng (macrophage)"."""
+        members = self.members
+        tissues = (" (" + members["tissue"] + ")").where(members["tissue"] != "", "")
+        labels = (members["disease"] + tissues).str.replace("_", " ")
+        return [" and ".join(group[:3]) for _, group in labels.groupby(members["response"])]
+
+    @cached_property
+    def _arrays(self) -> tuple[Floats, Floats]:
+        return self.effects.astype(np.float32), self.tails.astype(np.float32)
+
+    def shares(self, members: Mask) -> Floats:
+        """How much of each response these rows of `members` make up."""
+        response, share = (self.members[name].to_numpy() for name in ("response", "share"))
+        return np.bincount(response, share * members, len(self.effects)).astype(float)
+
+    def weights(self, tails: Floats, measured: Mask, tissue: str) -> Floats:
+        """The ridge regression of `tails` on the responses' own, over the measured genes.
+
+        Minimises mean((tails − Σ wₖ·tailsₖ)²) + PENALTY · Σ wₖ² / priorₖ. A prior is the number of
+        diseases in the response, and up to SAME_TISSUE times that in `tissue`.
+        """
+        basis, genes = self._arrays[1] * measured, np.count_nonzero(measured)
+        local = self.shares((self.members["tissue"].to_numpy() == tissue) & bool(tissue))
+        prior = np.bincount(self.members["response"]) * (1 + (SAME_TISSUE - 1) * local)
+        gram = basis @ basis.T / genes + np.diag(PENALTY / prior)
+        weights: Floats = GAIN * np.linalg.solve(gram, basis @ tails.astype(np.float32) / genes)
+        return weights
+
+    def mix(self, weights: Floats) -> Floats:
+        """(orthologs,)."""
+        mixed: Floats = weights.astype(np.float32) @ self._arrays[0]
+        return mixed
