@@ -121,8 +121,6 @@ JOBS = {
     "`train`": (partial(training, "ensemble"), (50, 100, 200)),
     "`evaluate`": (evaluating, (20,)),
     "`suggest-pairs`": (matching, (1000, 2000, 4000)),
-    "within `train`: principal components, once": (components, (1000, 2000, 4000)),
-    "within `train`: one of the paper's SVMs": (classifier, (1000, 2000, 4000)),
 }
 
 

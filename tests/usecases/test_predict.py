@@ -90,7 +90,7 @@ def test_unrelated_experiments_in_one_tissue_get_different_predictions(data):
 
 def test_real_controls_split_at_random_get_next_to_nothing(data, real_colitis):
     matrix = pd.read_table(
-        data / "studies" / "mouse_alzheimer_GSE63617_app_ps1.tsv.gz", index_col=0
+        data / "studies" / "mouse_alzheimer_syn22108848_jax5xfad_11mo.tsv.gz", index_col=0
     )
     controls, rng = matrix.filter(regex="^c_"), np.random.default_rng(0)
     size = orthocast.predict(real_colitis)["prediction"].std()

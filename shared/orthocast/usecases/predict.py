@@ -87,7 +87,7 @@ def open_contrast(effects: Effects, model: Model, tissue: str | None) -> AnimalC
 def typical_response(
     disease: str | None, model: Model, method: Method, tissue: str
 ) -> Typical | None:
-    """Nothing is expected of a contrast unless the user says that it is a disease against health."""
+    """Nothing is expected of a contrast unless it is stated to be a disease against health."""
     if not disease:
         return None
     if method == "fit":

@@ -69,7 +69,7 @@ def checked_pairs(pairs: pd.DataFrame, studies: pd.DataFrame) -> pd.DataFrame:
     if len(mixed := pairs[diseases["animal"] != diseases["human"]]):
         raise InputError(
             "MIXED_PAIR",
-            f"{mixed['animal'].iloc[0]} and {mixed['human'].iloc[0]} are paired, but their diseases "
-            "differ; give both the same one.",
+            f"{mixed['animal'].iloc[0]} and {mixed['human'].iloc[0]} are paired, but their "
+            "diseases differ; give both the same one.",
         )
     return pairs.assign(disease=diseases["animal"])[list(PAIR_COLUMNS)].astype("str")

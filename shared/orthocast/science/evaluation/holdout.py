@@ -56,7 +56,7 @@ def hold_out(
 
 
 def human_averages(studies: Studies, tissue: str) -> dict[str, Floats]:
-    """The baselines that ignore the animal: the mean effect of diseases, overall and in `tissue`."""
+    """The baselines that ignore the animal: diseases' mean effect, overall and in `tissue`."""
     sums, counts = np.zeros((2, 2, len(studies.compendium.orthologs)), np.float32)
     for row in np.flatnonzero(studies.humans & studies.is_disease):
         effect, scopes = studies.compendium.effect[row], 1 + (studies.tissue[row] == tissue)

@@ -83,10 +83,10 @@ def putative_genes(prediction: Floats, animal_effect: Floats) -> Mask:
     return putative
 
 
-def rescued_genes(prediction: Floats, animal_effect: Floats, human_effect: Floats) -> Mask:
-    """The putative genes that reach the 60th human percentile on the predicted side."""
+def confirmed_genes(prediction: Floats, human_effect: Floats) -> Mask:
+    """At the 60th human percentile on the predicted side. A putative one is then "rescued"."""
     confirmed: Mask = np.sign(prediction) * signed_percentiles(human_effect) >= 60
-    return putative_genes(prediction, animal_effect) & confirmed
+    return confirmed
 
 
 def signed_percentiles(values: Floats) -> Floats:

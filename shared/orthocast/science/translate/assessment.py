@@ -120,7 +120,7 @@ def _training_data(model: Model, contrast: AnimalContrast) -> Iterator[str]:
             "prediction may look better than a new experiment's will.",
         )
     if model.ensemble and (pairs := model.pairs.get(contrast.species, 0)) < FEW_PAIRS:
-        yield f"Species: the model was tried on {pairs} pair{'s' * (pairs != 1)} with {contrast.species} data."
+        yield f"Species: only {pairs} of the model's training pairs are {contrast.species}."
 
 
 def _resemblance(projection: Projection, contrast: AnimalContrast) -> Iterator[str]:

@@ -2,8 +2,8 @@
 
     Σ (human − α − β·animal)² + λ (|α| + |1 − β|).
 
-With x = animal, y = human − animal, a = α and b = β − 1 this is a plain lasso of y on [1, x], and it
-needs only six sums of the data. Genes lie along the last axis, so every inner loop is a vector
+With x = animal, y = human − animal, a = α and b = β − 1 this is a plain lasso of y on [1, x], and
+it needs only six sums of the data. Genes lie along the last axis, so every inner loop is a vector
 loop. `penalty` is λ / 2n (scikit-learn's `alpha`), which means the same in a fold or a resample.
 """
 

@@ -1,6 +1,6 @@
 """Modules: sets of genes that rise and fall together from sample to sample.
 
-They tell a response from noise in a table without tests, and are the units that `compare` resamples.
+They tell a response from noise in a table without tests, and are what `compare` resamples.
 """
 
 from dataclasses import dataclass
