@@ -48,7 +48,7 @@ def _evaluation(result: Result[Any], output: Path | None) -> None:
         emit_json(evaluation.document(), output)
     else:
         write_table(evaluation.frame(), output)
-    summary = evaluation.summary().set_index("predictor").filter(regex="(r|overlap)$")
+    summary = evaluation.summary().set_index(["design", "predictor"]).filter(regex="(r|overlap)$")
     print_notes([*result.notes, summary.round(3).to_string()])
 
 

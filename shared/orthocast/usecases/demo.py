@@ -11,6 +11,7 @@ from orthocast.formats.datasets import read_dataset
 from orthocast.formats.writing import write_table
 from orthocast.science.arrays import Floats, Mask
 from orthocast.science.dataset import Dataset
+from orthocast.science.genes.table import ortholog_pairs
 from orthocast.usecases.genes import gene_table
 
 DEMO_TISSUE = "colon"
@@ -59,7 +60,7 @@ def demo_experiment() -> pd.DataFrame:
 def write_demo_inputs(folder: PathLike) -> None:
     """The files of docs/tutorial.md."""
     rng, level, colitis = _colon()
-    orthologs = gene_table().orthologs
+    orthologs = _mouse_orthologs()
     unrelated = 0.25 * rng.standard_t(6, len(level))
     groups = {
         "vehicle": colitis,
@@ -88,14 +89,18 @@ def write_demo_inputs(folder: PathLike) -> None:
             stream.write(f"{line}\n".encode())
 
 
+def _mouse_orthologs() -> pd.DataFrame:
+    return ortholog_pairs(gene_table().orthologs, "mouse")
+
+
 def _members(family: str) -> Mask:
-    return gene_table().orthologs["mouse_symbol"].str.match(f"(?:{family})").to_numpy(bool)
+    return _mouse_orthologs()["mouse_symbol"].str.match(f"(?:{family})").to_numpy(bool)
 
 
 def _colon() -> tuple[np.random.Generator, Floats, Floats]:
     """A generator, and each gene's log2 level and log2 fold change in colitis."""
     rng = np.random.default_rng(2018)
-    genes = len(gene_table().orthologs)
+    genes = len(_mouse_orthologs())
     level, change = rng.normal(7, 2.5, genes), 0.25 * rng.standard_t(6, genes)
     for family, log2fc in _FAMILIES.items():
         members = _members(family)
@@ -109,5 +114,5 @@ def _counts(rng: np.random.Generator, level: Floats, changes: dict[str, Floats])
     means = rng.uniform(0.7, 1.3, change.shape[1]) * 2 ** (level[:, None] + change)
     counts = rng.poisson(means * rng.gamma(20, 1 / 20, means.shape))
     samples = [f"{group}_{n + 1}" for group in changes for n in range(_ANIMALS)]
-    genes = pd.Index(gene_table().orthologs["mouse_symbol"], name="gene")
+    genes = pd.Index(_mouse_orthologs()["mouse_symbol"], name="gene")
     return pd.DataFrame(counts, index=genes, columns=samples)
