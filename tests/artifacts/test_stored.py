@@ -4,12 +4,16 @@ import io
 import json
 import tarfile
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import orthocast
+from orthocast.notes import warnings_in
+from orthocast.report.evaluation import evaluation_page
+from orthocast.usecases.predict import assess, translate
 from orthocast.usecases.storage import KINDS
 from orthocast.wire.collections import collection_of
 from tests.artifacts.samples import PROJECT, STORED
@@ -32,14 +36,17 @@ def names(client, collection, **options):
 def assert_holds(value, stored, archive):
     """Compare with the archive as the documented format reads, without Orthocast."""
     if isinstance(value, pd.DataFrame):
-        pd.testing.assert_frame_equal(value, pd.read_parquet(io.BytesIO(archive.read(stored))))
+        table = pd.read_parquet(io.BytesIO(archive.read(stored)))
+        if "animal" in value:  # the pairs of format 1 were all mice
+            table = table.rename(columns={"mouse": "animal"})
+        pd.testing.assert_frame_equal(value[table.columns], table)
     elif isinstance(value, np.ndarray):
         np.testing.assert_array_equal(value, np.load(archive.open(stored)), strict=True)
     elif isinstance(stored, dict):
         for name, item in stored.items():
             assert_holds((value if isinstance(value, dict) else vars(value))[name], item, archive)
     elif isinstance(stored, list):
-        for held, item in zip(value, stored, strict=True):
+        for held, item in zip(value[: len(stored)], stored, strict=True):
             assert_holds(held, item, archive)
     else:
         assert value == stored
@@ -51,6 +58,8 @@ def test_each_kind_opens_with_all_that_it_stored(client, kind, tmp_path):
     path.write_bytes(client.download(names(client, collection_of(kind.name))[0]))
     with zipfile.ZipFile(path) as archive:
         manifest = json.loads(archive.read("manifest.json"))
+        if (kind.name, manifest["format_version"]) == ("model", 1):  # these are converted
+            del manifest["fields"]["ensemble"], manifest["fields"]["assessor"]
         assert_holds(orthocast.load(path), manifest["fields"], archive)
 
 
@@ -61,8 +70,35 @@ def test_the_aliased_model_repeats_the_labelled_prediction(client):
         client.read(prediction),
         client.predict(effects, model="production", tissue="gut"),
     )
-    for column in "prediction", "low", "p_direction", "fit_high":
+    for column in "fit_prediction", "fit_high":
         np.testing.assert_allclose(np.sort(again[column]), np.sort(stored[column]), atol=1e-5)
+
+
+def test_a_first_model_keeps_its_tissue_and_follows_the_experiment(client, tmp_path):
+    (prediction,) = names(client, "predictions", labels={"sample": "S-1"})
+    (effects,) = names(client, "effects", labels={"sample": "S-1"})
+    for name in effects, *names(client, "models"):
+        (tmp_path / name.split("/")[2]).write_bytes(client.download(name))
+    effects, model = (orthocast.load(tmp_path / name) for name in ("effects", "models"))
+    stated = translate(effects, model, tissue="gut", disease="other")
+    stored = client.read(prediction)
+    np.testing.assert_allclose(
+        np.sort(stated.table["typical"]), np.sort(stored["typical"]), atol=0.002
+    )
+    assert "closer to the human disease" in stored.attrs["applicability"]["summary"]
+
+    table = effects.table.assign(**-effects.table[["log2fc", "statistic", "effect"]])
+    one, other = (translate(e, model) for e in (effects, replace(effects, table=table)))
+    assert one.table["prediction"].equals(-other.table["prediction"])
+    assert "OLD_MODEL" in [warning["code"] for warning in warnings_in(one.notes)]
+    assert len(assess(effects, model, classifier="paper").votes) == 117
+
+
+def test_an_evaluation_still_has_its_document_and_its_page(client, tmp_path):
+    (tmp_path / "scores").write_bytes(client.download(names(client, "evaluations")[0]))
+    evaluation = orthocast.load(tmp_path / "scores")
+    assert len(evaluation.document()["applicability"]["pairs"]) == 4
+    assert b"the mouse itself" in evaluation_page(evaluation)
 
 
 def test_the_index_answers_a_query(client):

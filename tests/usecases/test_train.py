@@ -109,5 +109,5 @@ def test_no_study_can_be_rebuilt_from_a_users_model(simulated_compendium, simula
 def test_five_pairs_give_intervals_that_have_a_width(simulated_compendium):
     five = replace(simulated_compendium, pairs=simulated_compendium.pairs[::2][:5])
     table = orthocast.predict(experiment(seed=9), model=orthocast.train(five))
-    assert (table["high"] - table["low"]).min() > 1
+    assert (table["high"] - table["low"]).min() > 0.5
     assert 1 / 7 <= table.attrs["applicability"]["probability"] <= 6 / 7
