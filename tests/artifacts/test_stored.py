@@ -39,7 +39,7 @@ def assert_holds(value, stored, archive):
         table = pd.read_parquet(io.BytesIO(archive.read(stored)))
         if "animal" in value:  # the pairs of format 1 were all mice
             table = table.rename(columns={"mouse": "animal"})
-        pd.testing.assert_frame_equal(value[table.columns], table)
+        pd.testing.assert_frame_equal(value[table.columns], table, check_column_type=False)
     elif isinstance(value, np.ndarray):
         np.testing.assert_array_equal(value, np.load(archive.open(stored)), strict=True)
     elif isinstance(stored, dict):

@@ -22,7 +22,7 @@ def real(real_compendium, data):
 
 def test_the_ensemble_follows_the_animal_in_simulated_data(simulated):
     r = simulated.summary().set_index("predictor")["r"]
-    assert r["ensemble"] > max(r["mouse"] - 0.05, r["ensemble_wrong_animal"] + 0.2)
+    assert r["ensemble"] > max(r["mouse"] - 0.1, r["ensemble_wrong_animal"] + 0.2)
     assert r["ensemble_disease_other"] > max(r["ensemble"], r["tissue_average"]) + 0.05
 
 

@@ -12,7 +12,7 @@ from tests.simulated import experiment
 @pytest.fixture(scope="module")
 def top():
     """The first row of a prediction."""
-    return orthocast.predict(log_matrix(), tissue="gut").iloc[0]
+    return orthocast.predict(log_matrix(), tissue="gut", disease="other").iloc[0]
 
 
 def values(table, *sections):
@@ -20,7 +20,7 @@ def values(table, *sections):
 
 
 def test_the_parts_add_up_to_the_numbers_of_predict(top):
-    table = orthocast.explain(top["mouse_symbol"], log_matrix(), tissue="gut")
+    table = orthocast.explain(top["mouse_symbol"], log_matrix(), tissue="gut", disease="other")
     assert values(table, "specific").index[[0, -1]].tolist() == ["own change", "other responses"]
     assert all(table["meaning"])
     for part in "typical", "specific":

@@ -75,6 +75,25 @@ def test_reversing_the_contrast_negates_the_prediction_and_keeps_the_verdict(col
     assert flipped.attrs["applicability"]["summary"] == table.attrs["applicability"]["summary"]
 
 
+def test_a_stated_disease_adds_the_tissues_usual_response(colitis, table):
+    stated, flipped = (
+        orthocast.predict(colitis, tissue="colon", disease="other", flip=flip)
+        for flip in (False, True)
+    )
+    assert by_gene(stated)["typical"].equals(by_gene(flipped)["typical"])
+    assert stated["typical"].std() > 0.1
+    np.testing.assert_allclose(stated["typical"] + stated["specific"], stated["prediction"])
+    assert by_gene(stated)["specific"].corr(by_gene(table)["prediction"]) == pytest.approx(1)
+
+
+def test_a_recovery_that_is_stated_to_be_a_disease_is_questioned(data, real_colitis):
+    recovery = data / "faults" / "recovery_d14_vs_d07.tsv.gz"
+    table = orthocast.predict(recovery, tissue="colon", disease="other")
+    assert "AGAINST_DISEASE" in [warning["code"] for warning in table.attrs["warnings"]]
+    assert table.attrs["applicability"]["verdict"] == "unlikely"
+    assert "Direction" not in topics(orthocast.predict(real_colitis, disease="other"))
+
+
 def test_a_recovering_colon_is_predicted_to_recover(data):
     table = orthocast.predict(data / "faults" / "recovery_d14_vs_d07.tsv.gz", tissue="colon")
     assert by_gene(table)["prediction"]["Mmp3"] < -1

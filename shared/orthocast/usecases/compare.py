@@ -20,11 +20,11 @@ from orthocast.science.atlas.signatures import (
 from orthocast.science.comparison import COHORT_WIDENING, MIN_R, agreement, correlations, spanning
 from orthocast.science.effects import Effects
 from orthocast.science.pathways.sets import Pathways
+from orthocast.science.translate.contrast import ensemble_columns
 from orthocast.science.translate.model import Model
-from orthocast.science.translate.subject import ensemble_columns
 from orthocast.usecases.effects import Experiment, ExperimentOptions, split_names
 from orthocast.usecases.genesets import GeneSets, open_pathways
-from orthocast.usecases.predict import open_subject
+from orthocast.usecases.predict import open_contrast
 from orthocast.usecases.signatures import Signatures, blaming, remarks, require
 from orthocast.usecases.titles import Experiments, named_experiments
 
@@ -99,11 +99,10 @@ def _changes(
     effects: Effects, model: Model, basis: Basis, tissue: str | None
 ) -> tuple[Floats, float]:
     """What is correlated, with NaN for what was not measured, and the strength of its signal."""
-    subject = open_subject(effects, model, tissue)[0]
-    assert subject.signal is not None
+    contrast = open_contrast(effects, model, tissue)
     own = basis in ("animal", "mouse")
-    values = subject.profile.fold_change if own else ensemble_columns(model, subject)[basis]
-    return np.where(subject.profile.measured, values, np.nan), subject.signal.strength
+    values = contrast.profile.fold_change if own else ensemble_columns(model, contrast)[basis]
+    return np.where(contrast.profile.measured, values, np.nan), contrast.strength
 
 
 def _rank_experiments(

@@ -55,7 +55,7 @@ def explain_gene(
     tissue: str | None,
     method: Method | None,
     compendium: Compendium | None,
-    disease: str | None = None,
+    disease: str | None,
 ) -> pd.DataFrame:
     """`attrs` has the `gene`, FIT's bootstrap `lines` and, from a compendium, its `pairs`."""
     method, at = model.method(method), _find(gene.strip(), model)

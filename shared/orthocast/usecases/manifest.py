@@ -14,7 +14,7 @@ from orthocast.wording import listing
 
 _CHOICES = ("species", "scale", "statistic", "collapse")
 _REQUIRED = ("id", "file")
-_OPTIONAL = sorted({"tissue", *FILE_COLUMNS, *OPTION_COLUMNS, *_CHOICES} - {*_REQUIRED})
+_OPTIONAL = sorted({"tissue", "model_of", *FILE_COLUMNS, *OPTION_COLUMNS, *_CHOICES} - {*_REQUIRED})
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ class Row:
     def options(self) -> dict[str, Any]:
         """The arguments of `predict` that name no file."""
         choices = {name: self.cells[name].lower() for name in _CHOICES if name in self.cells}
-        return {**study_options(self.cells), **choices, "tissue": self.cells.get("tissue")}
+        # Not `disease`: exports often have that column, also for treatments.
+        labels = {"tissue": self.cells.get("tissue"), "disease": self.cells.get("model_of")}
+        return {**study_options(self.cells), **choices, **labels}
 
 
 def read_manifest(source: Source) -> tuple[list[Row], list[str]]:

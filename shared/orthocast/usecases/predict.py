@@ -84,10 +84,6 @@ def open_contrast(effects: Effects, model: Model, tissue: str | None) -> AnimalC
     )
 
 
-def open_subject(effects: Effects, model: Model, tissue: str | None) -> tuple[AnimalContrast]:
-    return (open_contrast(effects, model, tissue),)  # for `compare`, which is being rewritten
-
-
 def typical_response(
     disease: str | None, model: Model, method: Method, tissue: str
 ) -> Typical | None:

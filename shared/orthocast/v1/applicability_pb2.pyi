@@ -29,12 +29,19 @@ class Applicability(_message.Message):
     VERDICT_FIELD_NUMBER: _builtins.int
     REASONS_FIELD_NUMBER: _builtins.int
     DOCUMENT_JSON_FIELD_NUMBER: _builtins.int
+    EXPECTED_R_FIELD_NUMBER: _builtins.int
+    EXPECTED_R_LOW_FIELD_NUMBER: _builtins.int
+    EXPECTED_R_HIGH_FIELD_NUMBER: _builtins.int
     probability: _builtins.float
-    """That translation beats the mouse. Unset if the model cannot tell."""
+    """That r with a human study is at least 0.2. Unset if the model cannot tell."""
     verdict: _builtins.str
     """`likely`, `uncertain`, `unlikely`, `no_signal` or `unknown`."""
     document_json: _builtins.str
     """All that `orthocast applicability` prints, as a JSON object."""
+    expected_r: _builtins.float
+    """The r to expect with a human study, and its 90% interval. Unset if the model cannot tell."""
+    expected_r_low: _builtins.float
+    expected_r_high: _builtins.float
     @_builtins.property
     def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Sentences for a person."""
@@ -46,13 +53,29 @@ class Applicability(_message.Message):
         verdict: _builtins.str = ...,
         reasons: _abc.Iterable[_builtins.str] | None = ...,
         document_json: _builtins.str = ...,
+        expected_r: _builtins.float | None = ...,
+        expected_r_low: _builtins.float | None = ...,
+        expected_r_high: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_probability", b"_probability", "probability", b"probability"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_r", b"_expected_r", "_expected_r_high", b"_expected_r_high", "_expected_r_low", b"_expected_r_low", "_probability", b"_probability", "expected_r", b"expected_r", "expected_r_high", b"expected_r_high", "expected_r_low", b"expected_r_low", "probability", b"probability"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_probability", b"_probability", "document_json", b"document_json", "probability", b"probability", "reasons", b"reasons", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_r", b"_expected_r", "_expected_r_high", b"_expected_r_high", "_expected_r_low", b"_expected_r_low", "_probability", b"_probability", "document_json", b"document_json", "expected_r", b"expected_r", "expected_r_high", b"expected_r_high", "expected_r_low", b"expected_r_low", "probability", b"probability", "reasons", b"reasons", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__expected_r: _TypeAlias = _typing.Literal["expected_r"]  # noqa: Y015
+    _WhichOneofArgType__expected_r: _TypeAlias = _typing.Literal["_expected_r", b"_expected_r"]  # noqa: Y015
+    _WhichOneofReturnType__expected_r_high: _TypeAlias = _typing.Literal["expected_r_high"]  # noqa: Y015
+    _WhichOneofArgType__expected_r_high: _TypeAlias = _typing.Literal["_expected_r_high", b"_expected_r_high"]  # noqa: Y015
+    _WhichOneofReturnType__expected_r_low: _TypeAlias = _typing.Literal["expected_r_low"]  # noqa: Y015
+    _WhichOneofArgType__expected_r_low: _TypeAlias = _typing.Literal["_expected_r_low", b"_expected_r_low"]  # noqa: Y015
     _WhichOneofReturnType__probability: _TypeAlias = _typing.Literal["probability"]  # noqa: Y015
     _WhichOneofArgType__probability: _TypeAlias = _typing.Literal["_probability", b"_probability"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_r) -> _WhichOneofReturnType__expected_r | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_r_high) -> _WhichOneofReturnType__expected_r_high | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected_r_low) -> _WhichOneofReturnType__expected_r_low | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__probability) -> _WhichOneofReturnType__probability | None: ...
 
 Global___Applicability: _TypeAlias = Applicability  # noqa: Y015
@@ -69,12 +92,14 @@ class AssessApplicabilityRequest(_message.Message):
     TISSUE_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
     CLASSIFIER_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     tissue: _builtins.str
     method: _builtins.str
     classifier: _builtins.str
     """`calibrated`, the default, or `paper`."""
+    disease: _builtins.str
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     def __init__(
@@ -86,10 +111,11 @@ class AssessApplicabilityRequest(_message.Message):
         tissue: _builtins.str = ...,
         method: _builtins.str = ...,
         classifier: _builtins.str = ...,
+        disease: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["classifier", b"classifier", "experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["classifier", b"classifier", "disease", b"disease", "experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

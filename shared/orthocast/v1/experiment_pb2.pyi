@@ -53,7 +53,7 @@ class Experiment(_message.Message):
 
     @_builtins.property
     def options(self) -> Global___ExperimentOptions:
-        """`effects` and `table` have their contrast already. A table is of mouse unless `species` is set."""
+        """`effects` and `table` have their contrast already. A table is of the animal whose ids it has."""
 
     def __init__(
         self,
@@ -95,7 +95,7 @@ class ExperimentOptions(_message.Message):
     group: _builtins.str
     """A column of the sample sheet."""
     species: _builtins.str
-    """`mouse` or `human`. Detected if unset; if set, the other species is an error."""
+    """`mouse`, `rat`, `macaque` or `human`. Detected if unset; if set, another species is an error."""
     statistic: _builtins.str
     """`moderated` or `ztest`."""
     scale: _builtins.str

@@ -62,6 +62,7 @@ class TranslateRequest(_message.Message):
     GENE_SETS_FIELD_NUMBER: _builtins.int
     INDEX_FIELD_NUMBER: _builtins.int
     LINEAGES_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     request_id: _builtins.str
     model: _builtins.str
@@ -70,6 +71,7 @@ class TranslateRequest(_message.Message):
     report: _builtins.bool
     title: _builtins.str
     index: _builtins.str
+    disease: _builtins.str
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """They go on the prediction, and on the effects that are measured for it."""
@@ -95,10 +97,11 @@ class TranslateRequest(_message.Message):
         gene_sets: _abc.Iterable[_trainer_pb2.GeneSet] | None = ...,
         index: _builtins.str = ...,
         lineages: _abc.Iterable[_reports_pb2.LineageRanking] | None = ...,
+        disease: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "labels", b"labels", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "request_id", b"request_id", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "labels", b"labels", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "request_id", b"request_id", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -120,6 +123,7 @@ class PredictRequest(_message.Message):
     GENE_SETS_FIELD_NUMBER: _builtins.int
     INDEX_FIELD_NUMBER: _builtins.int
     LINEAGES_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     """A version or an alias. In another project, give its full name; the caller must be a reader
@@ -135,6 +139,10 @@ class PredictRequest(_message.Message):
     """
     title: _builtins.str
     index: _builtins.str
+    disease: _builtins.str
+    """`other` says that the contrast is a disease against health, and adds the tissue's usual
+    response as `typical`. If unset, all of the prediction comes from the experiment.
+    """
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     @_builtins.property
@@ -156,10 +164,11 @@ class PredictRequest(_message.Message):
         gene_sets: _abc.Iterable[_trainer_pb2.GeneSet] | None = ...,
         index: _builtins.str = ...,
         lineages: _abc.Iterable[_reports_pb2.LineageRanking] | None = ...,
+        disease: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -72,6 +72,7 @@ class PredictionReport(_message.Message):
     GENE_SETS_FIELD_NUMBER: _builtins.int
     INDEX_FIELD_NUMBER: _builtins.int
     LINEAGES_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     tissue: _builtins.str
     method: _builtins.str
@@ -79,6 +80,8 @@ class PredictionReport(_message.Message):
     """The heading. By default, the experiment's own title."""
     index: _builtins.str
     """An index to search for similar human studies."""
+    disease: _builtins.str
+    """As in PredictRequest."""
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     @_builtins.property
@@ -98,10 +101,11 @@ class PredictionReport(_message.Message):
         gene_sets: _abc.Iterable[_trainer_pb2.GeneSet] | None = ...,
         index: _builtins.str = ...,
         lineages: _abc.Iterable[Global___LineageRanking] | None = ...,
+        disease: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -171,6 +175,7 @@ class ExplainRequest(_message.Message):
     TISSUE_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
     COMPENDIUM_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     gene: _builtins.str
     """A mouse or human symbol, Entrez id or Ensembl id."""
@@ -179,6 +184,8 @@ class ExplainRequest(_message.Message):
     method: _builtins.str
     compendium: _builtins.str
     """The compendium that the model was trained on, to add the gene's training pairs."""
+    disease: _builtins.str
+    """As in PredictRequest."""
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment:
         """Without one, the answer is what the model knows of the gene."""
@@ -193,10 +200,11 @@ class ExplainRequest(_message.Message):
         tissue: _builtins.str = ...,
         method: _builtins.str = ...,
         compendium: _builtins.str = ...,
+        disease: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["compendium", b"compendium", "experiment", b"experiment", "gene", b"gene", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["compendium", b"compendium", "disease", b"disease", "experiment", b"experiment", "gene", b"gene", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -216,6 +224,7 @@ class EnrichPathwaysRequest(_message.Message):
     GENE_SETS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     RNK_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     tissue: _builtins.str
@@ -226,6 +235,8 @@ class EnrichPathwaysRequest(_message.Message):
     """Also send the two rankings in GSEA's format, as the files `rnk.SPECIES.rnk` and
     `rnk.prediction.rnk`.
     """
+    disease: _builtins.str
+    """As in PredictRequest."""
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     @_builtins.property
@@ -246,10 +257,11 @@ class EnrichPathwaysRequest(_message.Message):
         gene_sets: _abc.Iterable[_trainer_pb2.GeneSet] | None = ...,
         seed: _builtins.int = ...,
         rnk: _builtins.bool = ...,
+        disease: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "gene_sets", b"gene_sets", "method", b"method", "model", b"model", "parent", b"parent", "rnk", b"rnk", "seed", b"seed", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "method", b"method", "model", b"model", "parent", b"parent", "rnk", b"rnk", "seed", b"seed", "tissue", b"tissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -266,10 +278,13 @@ class EnrichCellTypesRequest(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     TISSUE_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     tissue: _builtins.str
     method: _builtins.str
+    disease: _builtins.str
+    """As in PredictRequest."""
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     def __init__(
@@ -280,10 +295,11 @@ class EnrichCellTypesRequest(_message.Message):
         model: _builtins.str = ...,
         tissue: _builtins.str = ...,
         method: _builtins.str = ...,
+        disease: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

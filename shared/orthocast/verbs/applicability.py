@@ -17,7 +17,8 @@ class Assess(TranslationRequest):
     source: AnimalInput
     _: KW_ONLY
     classifier: Annotated[
-        Classifier, Option("Our calibrated probability, or the votes of the FIT paper's SVMs.")
+        Classifier,
+        Option("Our calibrated probability, or the votes of the FIT paper's classifier."),
     ] = "calibrated"
 
 
@@ -26,8 +27,7 @@ def applicability(request: Assess, context: Context) -> Result[dict[str, Any]]:
     """Say how well an experiment is expected to carry over to patients, and why (JSON)."""
     verdict = assess(
         *request.effects_and_model(request.source, context),
-        tissue=request.tissue,
-        method=request.method,
+        **request.choices(),
         classifier=request.classifier,
     )
     return Result(verdict.document())

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 from orthocast.formats.sheets import read_sheet
 from orthocast.formats.tables import Source
@@ -103,6 +103,17 @@ class TranslationRequest(ExperimentRequest):
     tissue: Tissue = None
     model: ModelOption = None
     method: MethodOption = None
+    disease: Annotated[
+        str | None,
+        Option(
+            "Give other if this is a disease against health: adds the tissue's usual response.",
+            "NAME",
+        ),
+    ] = None
+
+    def choices(self) -> dict[str, Any]:
+        """How to translate, as keywords of `translate`, `assess` and `explain_gene`."""
+        return {"tissue": self.tissue, "method": self.method, "disease": self.disease}
 
     def effects_and_model(self, source: Experiment, context: Context) -> tuple[Effects, Model]:
         """The experiment, measured as the model's training data were."""

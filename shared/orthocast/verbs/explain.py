@@ -54,8 +54,7 @@ def explain(request: Explain, context: Context) -> Result[pd.DataFrame]:
         str(request.gene),
         effects,
         model,
-        tissue=request.tissue,
-        method=request.method,
+        **request.choices(),
         compendium=context.open(COMPENDIUM, request.compendium),
     )
     return Result(table)

@@ -69,9 +69,7 @@ def predict(request: Predict, context: Context) -> Result[pd.DataFrame]:
     `attrs["applicability"]`.
     """
     inputs = cache(lambda: request.effects_and_model(request.source, context))
-    prediction = context.keep(
-        PREDICTION, lambda: translate(*inputs(), tissue=request.tissue, method=request.method)
-    )
+    prediction = context.keep(PREDICTION, lambda: translate(*inputs(), **request.choices()))
     table = prediction.frame()
     if rankings := several(request.lineage):
         from orthocast.usecases.lineage import annotate

@@ -32,10 +32,6 @@ class AnimalContrast:
     tissue: str = ANY_TISSUE
     tissue_note: str = ""
 
-    @property
-    def signal(self) -> "AnimalContrast":  # for `compare`, which is being rewritten
-        return self
-
 
 @dataclass(frozen=True)
 class Typical:
