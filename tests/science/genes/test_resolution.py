@@ -63,6 +63,15 @@ def test_symbols_that_rat_and_mouse_share_are_assumed_to_be_mouse_with_a_warning
     assert resolve(shared, gene_table(), species="rat").notes == ("Species: rat.",)
 
 
+def test_a_mouse_file_with_newer_symbols_is_not_taken_for_rat():
+    pairs = gene_table().orthologs.query("mouse_entrez > 0 and rat_entrez > 0")
+    renamed = pairs["rat_symbol"].str.upper() == pairs["human_symbol"]
+    newer = [*pairs["mouse_symbol"].mask(renamed, pairs["rat_symbol"])]
+    assert resolve(newer, gene_table()).notes == (
+        "Species: mouse, detected from the gene identifiers.",
+    )
+
+
 def test_macaque_data_may_have_human_symbols_but_not_human_ids():
     found = resolve(all_symbols("human"), gene_table(), species="macaque")
     assert found.has_ortholog.sum() > 17_000

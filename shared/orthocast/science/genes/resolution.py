@@ -19,10 +19,11 @@ from orthocast.wording import listing
 
 Identifiers: TypeAlias = "pd.Index[str] | pd.Series[str] | list[str] | tuple[str, ...]"
 
+_VERSIONED = r"^ENS[A-Z]*G\d{11}\.\d+$"  # often every row, so it is spared the respellings
 _LOCUS = r"(?:ENS[A-Z]*G\d{11}(?:\.\d+)?|M?STRG\.\d+|XLOC_\d+)"  # Ensembl, StringTie, Cufflinks
 # What a name that the table lacks may have been, tried in turn: a pattern and its replacement.
 _RESPELLINGS = (
-    (r"^(?:.*[|_: ])?(ENS[A-Z]*G\d{11})(?:[.|_: ].*)?$", r"\1"),  # with a version or a symbol
+    (r"^(?:.*[|_: ])?(ENS[A-Z]*G\d{11})(?:[.|_: ].*)?$", r"\1"),  # with a symbol
     (r"^X?(\d+)(?:\.0+)?$|^[^|]+\|(\d+)$", r"\1\2"),  # 11461.0, X11461, ACTB|11461
     (rf"^(?:{_LOCUS}[|_: ]|[^|]+\.\d+\||\d+\||GENE[^|]+\|)([^|]+)$", r"\1"),  # MSTRG.2|MMP3
     (rf"^([^|]+)(?:[|_: ]{_LOCUS}|\|\d+)$", r"\1"),  # MMP3|MSTRG.2
@@ -100,6 +101,9 @@ def _keys(ids: Identifiers) -> pa.Array:
 
 def _candidates(keys: pa.Array, table: GeneTable) -> dict[Species, Ints]:
     """The gene that each key names in each species, as it is written or else respelt."""
+    if (versioned := np.asarray(pc.match_substring_regex(keys, _VERSIONED))).any():
+        bare = pc.list_element(pc.split_pattern(keys.filter(versioned), "."), 0)
+        keys = pc.replace_with_mask(keys, versioned, bare)
     decorated = ~np.asarray(pc.ascii_is_alnum(keys)) | np.asarray(pc.starts_with(keys, "X"))
     rows = np.flatnonzero(decorated)
     written = keys.take(rows)

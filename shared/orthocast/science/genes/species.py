@@ -18,7 +18,7 @@ from orthocast.science.dataset import Species
 Known = Mapping[Species, Mask]  # the identifiers that each species has
 
 _FOLLOWER: dict[Species, Species] = {"mouse": "rat", "human": "macaque"}
-# The votes that a follower needs for each of its leader's. Real mouse files reach 0.03.
+# The votes that a follower needs for each of its leader's. Real mouse files reach 0.01.
 _FOLLOWER_SHARE = 0.1
 _RODENT_SHARE = 1 / 3
 _STRAYS = 2  # votes that a stray symbol or two can explain
@@ -55,10 +55,10 @@ def _checked(known: Known, given: Species, found: Species) -> str:
     against, in_favour = _votes(known, found, given), _votes(known, given, found)
     # Macaque reads are often annotated with human symbols.
     borrowed = (given, found) == ("macaque", "human") and against < known[given].sum()
-    if borrowed or against <= max(0.01 * known[found].sum(), _STRAYS):
+    if borrowed or against <= _STRAYS:
         return f"Species: {given}."
     evidence = f"{against:,} identifiers exist only in {found}, {in_favour:,} only in {given}"
-    if against > 2 * in_favour:
+    if against > max(2 * in_favour, 0.01 * known[found].sum()):
         raise InputError("WRONG_SPECIES", f"This is {found} data, not {given}: {evidence}.")
     return WarningNote("SPECIES_DOUBTFUL", f"Species: {given}, as stated, although {evidence}.")
 
@@ -71,4 +71,7 @@ def _is_told_from(known: Known, one: Species, other: Species) -> bool:
 
 def _votes(known: Known, one: Species, other: Species) -> int:
     absent = np.False_
-    return int(np.count_nonzero(known.get(one, absent) & ~known.get(other, absent)))
+    own = known.get(one, absent) & ~known.get(other, absent)
+    if "human" not in (one, other):  # any animal's gene may since have been given its human name
+        own = own & ~known["human"]
+    return int(np.count_nonzero(own))
