@@ -1,5 +1,6 @@
 import pytest
 
+import orthocast
 from orthocast.errors import InputError
 from orthocast.formats.datasets import read_dataset
 from orthocast.formats.platforms import read_platform
@@ -22,6 +23,8 @@ def series_matrix(table, organism="Mus musculus"):
 def test_a_sample_that_the_table_lacks_is_named_in_a_warning_and_in_the_error_it_causes():
     (warning,) = read_dataset(series_matrix(TABLE)).notes
     assert (warning.code, "GSM6" in warning) == ("SAMPLES_NOT_IN_DATA", True)
+    with pytest.raises(InputError, match=r"2 case and 3 control.*GSM6"):
+        orthocast.effects(series_matrix(TABLE), group="genotype", case="KO", control="WT")
 
 
 @pytest.mark.parametrize("table", ["", "\n", "ID_REF\tGSM1\n"])

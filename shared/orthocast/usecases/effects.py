@@ -12,6 +12,7 @@ from orthocast.files import PathLike
 from orthocast.formats.datasets import read_dataset
 from orthocast.formats.sheets import annotate, find_samples, sample_column
 from orthocast.formats.tables import Source
+from orthocast.notes import warnings_in
 from orthocast.provenance import Provenance
 from orthocast.science.dataset import Contrast, Dataset, Species
 from orthocast.science.effects import DEFAULT_STATISTIC, Collapse, Effects, Scale, Statistic
@@ -168,15 +169,21 @@ def _contrast(dataset: Dataset, options: ExperimentOptions) -> Contrast:
     group = options.get("group")
     if not group:
         case, control = find_samples(dataset, case), find_samples(dataset, control)
-    contrast = choose_contrast(
-        list(dataset.values.columns),
-        case=case,
-        control=control,
-        group=sample_column(dataset, group) if group else None,
-        covariates=[
-            sample_column(dataset, name) for name in split_names(options.get("covariates"))
-        ],
-    )
+    try:
+        contrast = choose_contrast(
+            list(dataset.values.columns),
+            case=case,
+            control=control,
+            group=sample_column(dataset, group) if group else None,
+            covariates=[
+                sample_column(dataset, name) for name in split_names(options.get("covariates"))
+            ],
+        )
+    except InputError as error:  # samples that are absent are the likely cause, and notes are lost
+        absent = [
+            w["message"] for w in warnings_in(dataset.notes) if w["code"] == "SAMPLES_NOT_IN_DATA"
+        ]
+        raise InputError(error.reason, " ".join([error.message, *absent])) from None
     if options.get("flip"):
         return replace(contrast, case=contrast.control, control=contrast.case)
     return contrast

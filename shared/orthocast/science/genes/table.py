@@ -12,7 +12,6 @@ from orthocast.science.dataset import ANIMALS, SPECIES, Animal, Species
 from orthocast.wording import listing
 
 UNKNOWN = 0  # stands for "no gene" in arrays of Entrez ids
-OTHER_SPECIES: dict[Species, Species] = {**dict.fromkeys(ANIMALS, "human"), "human": "mouse"}
 
 
 @dataclass(frozen=True)
