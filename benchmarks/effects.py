@@ -7,6 +7,7 @@ R is not asked to do: identifying genes, accounting for every row, and checking 
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from orthocast.science.effects import normalisation
 from orthocast.science.effects.design import two_group_design
 from orthocast.science.effects.moderated import moderated_t
 from orthocast.science.effects.significance import p_to_q
+from orthocast.usecases.contrasts import measure_contrasts
 from orthocast.usecases.effects import measure_effects
 from orthocast.usecases.genes import gene_table
 
@@ -90,11 +92,30 @@ def compare(scale: str, peer: str, samples: int) -> None:
     print_row(peer, samples, 1e3 * theirs, 1e3 * same, theirs / same, 1e3 * whole, theirs / whole)
 
 
+def many_contrasts(scale: str) -> None:
+    """Thirteen arms of three. One contrast is of the whole matrix, or of its own six samples."""
+    dataset = as_dataset(simulate(scale, GENES, 39))
+    names = dataset.values.columns
+    arms = {"arm": [f"arm{i // 3}" for i in range(39)]}
+    dataset = replace(dataset, samples=pd.DataFrame(arms, names))
+    jobs = (
+        lambda: measure_contrasts(dataset, {"group": "arm"}, control="arm0"),
+        lambda: measure_effects(dataset, case=names[3:], control=names[:3]).frame(),
+        lambda: measure_effects(dataset, case=names[3:6], control=names[:3]).frame(),
+    )
+    twelve, whole, pair = (1e3 * best_seconds(job) for job in jobs)
+    print_row(scale, twelve, whole, twelve / whole, pair, twelve / pair)
+
+
 def main() -> None:
     print_header("peer", "samples", "R, ms", "same work, ms", "ratio", "whole job, ms", "ratio")
     for scale, peer in (("counts", "edgeR and voom"), ("log", "limma")):
         for samples in (6, 600):
             compare(scale, peer, samples)
+
+    print_header("values", "twelve, ms", "one, ms", "ratio", "one of six samples, ms", "ratio")
+    for scale in ("counts", "log"):
+        many_contrasts(scale)
 
     size = LARGE[0] * LARGE[1] * 8 / 2**20
     print_header(f"{LARGE[0]:,} by {LARGE[1]:,}", "peak of the process, MB", "times the matrix")

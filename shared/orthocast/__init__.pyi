@@ -11,6 +11,7 @@ from .verbs.build_compendium import build_compendium as build_compendium
 from .verbs.build_index import build_index as build_index
 from .verbs.cell_types import cell_types as cell_types
 from .verbs.compare import compare as compare
+from .verbs.contrasts import contrasts as contrasts
 from .verbs.correlated_genes import correlated_genes as correlated_genes
 from .verbs.demo import demo as demo
 from .verbs.effects import effects as effects
@@ -23,6 +24,7 @@ from .verbs.lineage import lineage as lineage
 from .verbs.match import match as match
 from .verbs.pathways import pathways as pathways
 from .verbs.predict import predict as predict
+from .verbs.rescue import rescue as rescue
 from .verbs.suggest_pairs import suggest_pairs as suggest_pairs
 from .verbs.targets import targets as targets
 from .verbs.train import train as train

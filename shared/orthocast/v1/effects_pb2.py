@@ -25,9 +25,11 @@ _sym_db = _symbol_database.Default()
 from orthocast.v1 import access_pb2 as orthocast_dot_v1_dot_access__pb2
 from orthocast.v1 import artifacts_pb2 as orthocast_dot_v1_dot_artifacts__pb2
 from orthocast.v1 import experiment_pb2 as orthocast_dot_v1_dot_experiment__pb2
+from orthocast.v1 import table_pb2 as orthocast_dot_v1_dot_table__pb2
+from orthocast.v1 import trainer_pb2 as orthocast_dot_v1_dot_trainer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/effects.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\"\xec\x01\n\x14\x43reateEffectsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.CreateEffectsRequest.LabelsEntry\x12\x0f\n\x07\x64\x61taset\x18\x04 \x01(\t\x12\x30\n\x07options\x18\x05 \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\x63\n\x0e\x45\x66\x66\x65\x63tsService\x12Q\n\rCreateEffects\x12\".orthocast.v1.CreateEffectsRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/effects.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\x1a\x18orthocast/v1/table.proto\x1a\x1aorthocast/v1/trainer.proto\"\xec\x01\n\x14\x43reateEffectsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.CreateEffectsRequest.LabelsEntry\x12\x0f\n\x07\x64\x61taset\x18\x04 \x01(\t\x12\x30\n\x07options\x18\x05 \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb6\x01\n\x17MeasureContrastsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12,\n\nexperiment\x18\x02 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\x0f\n\x07\x63ontrol\x18\x03 \x01(\t\x12\x0c\n\x04\x63\x61se\x18\x04 \x03(\t\x12\r\n\x05trend\x18\x05 \x01(\t\x12\x0e\n\x06within\x18\x06 \x01(\t\x12\x10\n\x08\x62\x61seline\x18\x07 \x01(\t\x12\r\n\x05split\x18\x08 \x01(\t\"\xdd\x01\n\x14MeasureRescueRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12,\n\nexperiment\x18\x02 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\x0f\n\x07healthy\x18\x03 \x01(\t\x12\x0f\n\x07vehicle\x18\x04 \x01(\t\x12\x0f\n\x07treated\x18\x05 \x03(\t\x12\x0f\n\x07\x64isease\x18\x06 \x01(\t\x12\r\n\x05\x61tlas\x18\x07 \x01(\t\x12(\n\tgene_sets\x18\x08 \x03(\x0b\x32\x15.orthocast.v1.GeneSet\x12\n\n\x02\x62y\x18\t \x01(\t2\x8d\x02\n\x0e\x45\x66\x66\x65\x63tsService\x12Q\n\rCreateEffects\x12\".orthocast.v1.CreateEffectsRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04\x12V\n\x10MeasureContrasts\x12%.orthocast.v1.MeasureContrastsRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x12P\n\rMeasureRescue\x12\".orthocast.v1.MeasureRescueRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,10 +40,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CREATEEFFECTSREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_EFFECTSSERVICE'].methods_by_name['CreateEffects']._loaded_options = None
   _globals['_EFFECTSSERVICE'].methods_by_name['CreateEffects']._serialized_options = b'\310\363\030\004'
-  _globals['_CREATEEFFECTSREQUEST']._serialized_start=133
-  _globals['_CREATEEFFECTSREQUEST']._serialized_end=369
-  _globals['_CREATEEFFECTSREQUEST_LABELSENTRY']._serialized_start=324
-  _globals['_CREATEEFFECTSREQUEST_LABELSENTRY']._serialized_end=369
-  _globals['_EFFECTSSERVICE']._serialized_start=371
-  _globals['_EFFECTSSERVICE']._serialized_end=470
+  _globals['_EFFECTSSERVICE'].methods_by_name['MeasureContrasts']._loaded_options = None
+  _globals['_EFFECTSSERVICE'].methods_by_name['MeasureContrasts']._serialized_options = b'\310\363\030\001'
+  _globals['_EFFECTSSERVICE'].methods_by_name['MeasureRescue']._loaded_options = None
+  _globals['_EFFECTSSERVICE'].methods_by_name['MeasureRescue']._serialized_options = b'\310\363\030\001'
+  _globals['_CREATEEFFECTSREQUEST']._serialized_start=187
+  _globals['_CREATEEFFECTSREQUEST']._serialized_end=423
+  _globals['_CREATEEFFECTSREQUEST_LABELSENTRY']._serialized_start=378
+  _globals['_CREATEEFFECTSREQUEST_LABELSENTRY']._serialized_end=423
+  _globals['_MEASURECONTRASTSREQUEST']._serialized_start=426
+  _globals['_MEASURECONTRASTSREQUEST']._serialized_end=608
+  _globals['_MEASURERESCUEREQUEST']._serialized_start=611
+  _globals['_MEASURERESCUEREQUEST']._serialized_end=832
+  _globals['_EFFECTSSERVICE']._serialized_start=835
+  _globals['_EFFECTSSERVICE']._serialized_end=1104
 # @@protoc_insertion_point(module_scope)

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from orthocast.v1 import experiment_pb2 as _experiment_pb2
+from orthocast.v1 import trainer_pb2 as _trainer_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -74,3 +75,114 @@ class CreateEffectsRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CreateEffectsRequest: _TypeAlias = CreateEffectsRequest  # noqa: Y015
+
+@_typing.final
+class MeasureContrastsRequest(_message.Message):
+    """The request of MeasureContrasts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    EXPERIMENT_FIELD_NUMBER: _builtins.int
+    CONTROL_FIELD_NUMBER: _builtins.int
+    CASE_FIELD_NUMBER: _builtins.int
+    TREND_FIELD_NUMBER: _builtins.int
+    WITHIN_FIELD_NUMBER: _builtins.int
+    BASELINE_FIELD_NUMBER: _builtins.int
+    SPLIT_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    control: _builtins.str
+    """The level of `group` that the others are compared with."""
+    trend: _builtins.str
+    """A column of doses or times, over which to test a slope."""
+    within: _builtins.str
+    """A column at each level of which the comparisons are made, such as genotype."""
+    baseline: _builtins.str
+    """A level of `within`. It adds the interactions: each response less that at this level."""
+    split: _builtins.str
+    """A column whose levels are analysed apart, such as cell type."""
+    @_builtins.property
+    def experiment(self) -> _experiment_pb2.Experiment:
+        """A matrix. Of its options, `case`, `control`, `flip`, `statistic` and `collapse` are not read."""
+
+    @_builtins.property
+    def case(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The levels to compare with it; all others if empty."""
+
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        experiment: _experiment_pb2.Experiment | None = ...,
+        control: _builtins.str = ...,
+        case: _abc.Iterable[_builtins.str] | None = ...,
+        trend: _builtins.str = ...,
+        within: _builtins.str = ...,
+        baseline: _builtins.str = ...,
+        split: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "case", b"case", "control", b"control", "experiment", b"experiment", "parent", b"parent", "split", b"split", "trend", b"trend", "within", b"within"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MeasureContrastsRequest: _TypeAlias = MeasureContrastsRequest  # noqa: Y015
+
+@_typing.final
+class MeasureRescueRequest(_message.Message):
+    """The request of MeasureRescue."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    EXPERIMENT_FIELD_NUMBER: _builtins.int
+    HEALTHY_FIELD_NUMBER: _builtins.int
+    VEHICLE_FIELD_NUMBER: _builtins.int
+    TREATED_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
+    GENE_SETS_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    healthy: _builtins.str
+    """Levels of `group`: `healthy` and `vehicle` if unset."""
+    vehicle: _builtins.str
+    disease: _builtins.str
+    """A condition of the atlas. It adds the rescue of the genes that change in its patients."""
+    atlas: _builtins.str
+    """One of the `atlases`, in place of the bundled one."""
+    by: _builtins.str
+    """A row for each `drug` (if unset), or for each of its `pathway`s or `gene`s."""
+    @_builtins.property
+    def experiment(self) -> _experiment_pb2.Experiment:
+        """A matrix, as for MeasureContrasts."""
+
+    @_builtins.property
+    def treated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All other levels if empty."""
+
+    @_builtins.property
+    def gene_sets(self) -> _containers.RepeatedCompositeFieldContainer[_trainer_pb2.GeneSet]:
+        """Hallmark if empty."""
+
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        experiment: _experiment_pb2.Experiment | None = ...,
+        healthy: _builtins.str = ...,
+        vehicle: _builtins.str = ...,
+        treated: _abc.Iterable[_builtins.str] | None = ...,
+        disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
+        gene_sets: _abc.Iterable[_trainer_pb2.GeneSet] | None = ...,
+        by: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "by", b"by", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "healthy", b"healthy", "parent", b"parent", "treated", b"treated", "vehicle", b"vehicle"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MeasureRescueRequest: _TypeAlias = MeasureRescueRequest  # noqa: Y015

@@ -33,6 +33,8 @@ VERBS = {
     "batch": Route("batch"),
     "explain": Route("explain", "prediction", ("reports.ExplainRequest",)),
     "effects": Route("effects", "effects", ("effects.CreateEffectsRequest",)),
+    "contrasts": Route("contrasts", "effects", ("effects.MeasureContrastsRequest",)),
+    "rescue": Route("rescue", "effects", ("effects.MeasureRescueRequest",)),
     "validate": Route("validate", "ingestion", ("ingestion.ValidateDatasetRequest",)),
     "pathways": Route("pathways", "prediction", ("reports.EnrichPathwaysRequest",)),
     "cell_types": Route("cell-types", "prediction", ("reports.EnrichCellTypesRequest",)),

@@ -3,10 +3,12 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ParamSpec, TypeVar, get_args
 
 import pandas as pd
 
+from orthocast.errors import InputError
 from orthocast.files import replacing
 from orthocast.verbs import VERBS, Route
 from orthocast.verbs.context import Context
@@ -43,7 +45,7 @@ class Verb:
 
     def carry_out(self, request: Request, context: Context) -> Result[Any]:
         """Get the result, here or from a server, and write the files that were asked for."""
-        result = context.answer(self, request)
+        result = self._answer(request, context)
         for field, path in request.given():
             if isinstance(field.option, OutputFile):
                 draw = field.option.draw
@@ -52,6 +54,18 @@ class Verb:
                     if name.partition(".")[0] == field.name:
                         _write(content, str(path), name.removeprefix(field.name))
         return result
+
+    def _answer(self, request: Request, context: Context) -> Result[Any]:
+        try:
+            return context.answer(self, request)
+        except InputError as error:
+            if error.reason != "SEVERAL_CONTRASTS" or not self.gives_table:
+                raise
+            from orthocast.verbs.long_input import answer_each
+
+            if result := answer_each(request, partial(context.answer, self)):
+                return result
+            raise
 
 
 def verb(

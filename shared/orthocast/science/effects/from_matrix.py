@@ -5,11 +5,10 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.science.dataset import Contrast
-from orthocast.science.effects.blocks import by_gene_blocks
 from orthocast.science.effects.covariation import covariation_factors
 from orthocast.science.effects.design import two_group_design
 from orthocast.science.effects.moderated import moderated_t
-from orthocast.science.effects.preparation import Prepared, gene_means, prepare
+from orthocast.science.effects.preparation import Prepared, prepare
 from orthocast.science.effects.quality import (
     comparable_genes,
     quality_notes,
@@ -56,14 +55,21 @@ def matrix_effects(
         [test] = moderated_t(values, design, prepared.libraries)
     tested = np.isfinite(test.statistic)
     quality = sample_quality(*comparable_genes(values, design), contrast)
-    rows = prepared.merged.rows[prepared.kept]
+    rows = prepared.rows
     covariation = None
     if with_covariation and (orthologs := resolution.has_ortholog[rows] & tested).any():
         factors = covariation_factors(values[:, orthologs], design)
         covariation = np.zeros((len(factors), tested.sum()))
         covariation[:, orthologs[tested]] = factors
     return Effects(
-        table=tested_tables(prepared, resolution, [test])[0],
+        table=effects_table(
+            gene_columns(resolution).take(rows[tested]),
+            log2fc=test.log2fc[tested],
+            statistic=test.statistic[tested],
+            pvalue=test.pvalue[tested],
+            qvalue=p_to_q(test.pvalue[tested]),
+            mean_expression=prepared.means()[tested],
+        ),
         account=gene_account(prepared, resolution, [test]),
         species=resolution.species,
         statistic=statistic,
@@ -83,27 +89,6 @@ def matrix_effects(
             *dict.fromkeys([separation(quality), *quality_notes(quality)]),
         ),
     )
-
-
-def tested_tables(
-    prepared: Prepared, resolution: Resolution, tests: list[Comparison]
-) -> list[pd.DataFrame]:
-    """For each test, the `effects_table` of the genes that it could be made on."""
-    [mean] = by_gene_blocks(lambda block: [gene_means(block)], prepared.values)
-    genes = gene_columns(resolution).take(prepared.merged.rows[prepared.kept])
-    tables = []
-    for test in tests:
-        tested = np.isfinite(test.statistic)
-        table = effects_table(
-            genes if tested.all() else genes[tested],
-            log2fc=test.log2fc[tested],
-            statistic=test.statistic[tested],
-            pvalue=test.pvalue[tested],
-            qvalue=p_to_q(test.pvalue[tested]),
-            mean_expression=mean[tested],
-        )
-        tables.append(table)
-    return tables
 
 
 def gene_account(

@@ -89,11 +89,17 @@ def fit(design: Design, values: Floats, weights: Floats | None = None) -> Fit:
     return Fit(coefficient, unscaled, variance, freedom, residuals)
 
 
-def without_covariates(values: Floats, design: Design) -> Floats:
-    """(samples, genes), centred, with the groups' differences kept. A gap gets its group's mean."""
+def without_covariates(values: Floats, design: Design, *, unshrunk: bool = False) -> Floats:
+    """(samples, genes), centred, with the groups' differences kept. A gap gets its group's mean.
+
+    Fitting covariates also takes some noise out of the residuals; `unshrunk` puts as much back.
+    """
     model = fit(replace(design, contrasts=design.offsets), values)
+    residuals = np.where(np.isnan(values), 0, model.residuals)
+    if unshrunk:
+        residuals *= np.sqrt((len(values) - len(design.offsets)) / np.maximum(model.freedom, 1))
     means = model.coefficient[design.groups]
-    adjusted: Floats = np.where(np.isnan(values), 0, model.residuals) + means - means.mean(axis=0)
+    adjusted: Floats = residuals + means - means.mean(axis=0)
     return adjusted
 
 

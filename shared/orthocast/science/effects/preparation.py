@@ -34,6 +34,15 @@ class Prepared:
     libraries: Floats | None = None
     has_replicates: bool = True  # false if most are technical
 
+    @property
+    def rows(self) -> Ints:
+        """(genes,) the matrix's row that stands for each."""
+        return self.merged.rows[self.kept]
+
+    def means(self) -> Floats:
+        [means] = by_gene_blocks(lambda block: [_mean(block)], self.values)
+        return np.asarray(means)
+
 
 def prepare(
     matrix: pd.DataFrame,
@@ -113,14 +122,14 @@ def _prepare_levels(
             dropped["below 1 in most samples"] = reached < fewest
     rows = _survivors(dropped)
     values = _keep_genes(values, rows)
-    if np.ptp([gene_means(sample) for sample in values]) > tolerance:
+    if np.ptp([_mean(sample) for sample in values]) > tolerance:
         normalisation.quantile_normalise(values)
         treatment = f"{treatment}, then quantile-normalised".removeprefix("used as given, then ")
 
     def rank(block: Floats) -> list[Floats]:
         if collapse == "highest-mean":
-            return [gene_means(block)]
-        return [gene_means(block[groups == 0]) - gene_means(block[groups > 0])]
+            return [_mean(block)]
+        return [_mean(block[groups == 0]) - _mean(block[groups > 0])]
 
     priority = np.full(len(resolution.ids), np.nan)
     [priority[rows]] = by_gene_blocks(rank, values)
@@ -174,7 +183,7 @@ def _varies(values: Floats) -> Mask:
     return varies
 
 
-def gene_means(values: Floats) -> Floats:
+def _mean(values: Floats) -> Floats:
     """The mean over the first axis, paying for NaN only where there is one."""
     mean: Floats = values.mean(axis=0)
     return np.nanmean(values, axis=0) if np.isnan(mean).any() else mean

@@ -1,5 +1,7 @@
 """Samples that sit apart from the rest, or among the other group."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -21,33 +23,34 @@ MOST_NAMED = 50
 
 
 def sample_quality(variable: Floats, ordinary: Floats, contrast: Contrast) -> pd.DataFrame:
-    """`sample group distance_own distance_other pc1 pc2 flag`, from `comparable_genes`.
+    """`sample group distance_own distance_other pc1 pc2 flag`: `check_samples`, for plotting."""
+    columns = check_samples(variable, ordinary, contrast)
+    flag = columns.pop("flag")
+    pc1, pc2 = _principal_components(variable[:, :GENES_COMPARED])
+    return pd.DataFrame(columns | {"pc1": pc1, "pc2": pc2, "flag": flag})
+
+
+def check_samples(variable: Floats, ordinary: Floats, contrast: Contrast) -> dict[str, Any]:
+    """Columns with a row per sample, from `comparable_genes`.
 
     The distances are those of `group_distances`, once any swap is undone. `flag` is outlier,
     swapped, nearer (to the other group) or empty.
     """
     is_case = np.arange(len(variable)) < len(contrast.case)
     swapped, (own, other) = _swapped(variable, is_case, group_distances(variable, is_case))
-    profiles = variable[:, :GENES_COMPARED]
-    profiles = profiles - profiles.mean(axis=0)
     findings = {
         # Damage to a sample shows best in ordinary genes, where biology does not drown it.
-        "outlier": _outliers(profiles, is_case) | _outliers(ordinary, is_case),
+        "outlier": _outliers(variable[:, :GENES_COMPARED], is_case) | _outliers(ordinary, is_case),
         "swapped": swapped,
         "nearer": other < own,
     }
-    pc1, pc2 = _principal_components(profiles)
-    return pd.DataFrame(
-        {
-            "sample": [*contrast.case, *contrast.control],
-            "group": np.where(is_case, "case", "control"),
-            "distance_own": own,
-            "distance_other": other,
-            "pc1": pc1,
-            "pc2": pc2,
-            "flag": np.select(list(findings.values()), list(findings), ""),
-        }
-    )
+    return {
+        "sample": [*contrast.case, *contrast.control],
+        "group": np.where(is_case, "case", "control"),
+        "distance_own": own,
+        "distance_other": other,
+        "flag": np.select(list(findings.values()), list(findings), ""),
+    }
 
 
 def comparable_genes(values: Floats, design: Design) -> tuple[Floats, Floats]:
@@ -81,13 +84,13 @@ def group_distances(profiles: Floats, is_case: Mask) -> Floats:
     return distances
 
 
-def separation(quality: pd.DataFrame) -> str:
+def separation(quality: pd.DataFrame | dict[str, Any]) -> str:
     """Whether the groups separate. It is a warning that names each sample nearer the other."""
-    nearer = quality["distance_other"].to_numpy() < quality["distance_own"].to_numpy()
-    names = listing(quality["sample"].to_numpy()[nearer], MOST_NAMED)
+    nearer = np.asarray(quality["distance_other"]) < np.asarray(quality["distance_own"])
+    names = listing(np.asarray(quality["sample"])[nearer], MOST_NAMED)
     if not nearer.any():
         return "The groups separate: every sample is nearer its own group than the other."
-    if "swapped" in quality["flag"].to_numpy():
+    if "swapped" in np.asarray(quality["flag"]):
         return WarningNote(
             "PROBABLE_SWAP",
             f"Probably swapped, being nearer the other group than their own: {names}. The groups "
@@ -106,9 +109,9 @@ def separation(quality: pd.DataFrame) -> str:
     )
 
 
-def quality_notes(quality: pd.DataFrame) -> list[WarningNote]:
+def quality_notes(quality: pd.DataFrame | dict[str, Any]) -> list[WarningNote]:
     """Only the warnings."""
-    outliers = quality["sample"].to_numpy()[quality["flag"].to_numpy() == "outlier"]
+    outliers = np.asarray(quality["sample"])[np.asarray(quality["flag"]) == "outlier"]
     notes = [separation(quality)]
     if len(outliers):
         names = listing(outliers, MOST_NAMED)

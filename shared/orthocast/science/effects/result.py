@@ -93,10 +93,15 @@ def effects_table(
     mean_expression: Floats,
 ) -> pd.DataFrame:
     """`genes` with the MEASURES; `effect` is the statistic standardised across genes."""
-    if len(statistic) < 2 or np.ptp(statistic) == 0:
-        raise InputError("NO_VARIATION", "No gene differs from the others, so none can be ranked.")
-    bounded = statistic / np.abs(statistic).max()  # squares of huge statistics would overflow
-    effect = (bounded - bounded.mean()) / bounded.std(ddof=1)
+    effect = standardised_effect(statistic)
     measures = (log2fc, statistic, effect, pvalue, qvalue, mean_expression)
     columns = {name: genes[name].array for name in genes}
     return pd.DataFrame(columns | dict(zip(MEASURES, measures, strict=True)))
+
+
+def standardised_effect(statistic: Floats) -> Floats:
+    if len(statistic) < 2 or np.ptp(statistic) == 0:
+        raise InputError("NO_VARIATION", "No gene differs from the others, so none can be ranked.")
+    bounded = statistic / np.abs(statistic).max()  # squares of huge statistics would overflow
+    effect: Floats = (bounded - bounded.mean()) / bounded.std(ddof=1)
+    return effect

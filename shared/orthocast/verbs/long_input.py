@@ -1,0 +1,56 @@
+"""A verb given the long table of `contrasts`, which it answers for every contrast."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from orthocast.errors import InputError
+from orthocast.science.effects.from_plan import long_table
+from orthocast.usecases.contrasts import contrasts_in
+from orthocast.usecases.titles import named_experiments
+from orthocast.verbs.options import InputExperiment, InputExperiments, OutputFile
+from orthocast.verbs.request import Request
+from orthocast.verbs.result import Result
+
+
+def answer_each(request: Request, answer: Callable[[Request], Result[Any]]) -> Result[Any] | None:
+    """None if the request has no such table, or asks for a file, which is of one contrast."""
+    given = list(request.given())
+    if any(isinstance(field.option, OutputFile) for field, _ in given):
+        return None
+    for field, value in given:
+        if isinstance(field.option, InputExperiments):
+            named = named_experiments(value)
+            experiments = {
+                label: part
+                for name, source in named.items()
+                for label, part in _parts(name, source, is_alone=len(named) == 1).items()
+            }
+            return answer(replace(request, **{field.name: experiments}))
+        is_main = isinstance(field.option, InputExperiment) and field.option.argument
+        if is_main and (contrasts := contrasts_in(value)):
+            tables = {}
+            for name, part in contrasts.items():
+                try:
+                    tables[name] = _with_verdict(answer(replace(request, **{field.name: part})))
+                except InputError as error:
+                    raise error.about(name) from None
+            return Result(long_table(tables))
+    return None
+
+
+def _parts(name: str, source: Any, *, is_alone: bool) -> dict[str, Any]:
+    prefix = "" if is_alone else f"{name}: "
+    return {prefix + label: part for label, part in contrasts_in(source).items()} or {name: source}
+
+
+def _with_verdict(result: Result[pd.DataFrame]) -> pd.DataFrame:
+    """One table has room for only one verdict in its `attrs`, so each contrast's is a column."""
+    table, notes = result.value, result.notes
+    if verdict := table.attrs.get("applicability"):
+        table = table.assign(verdict=verdict["verdict"])
+        notes = [*notes, verdict["summary"]]
+    table.attrs = {"notes": notes}
+    return table
