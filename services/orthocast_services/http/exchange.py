@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Iterator
 from concurrent import futures
 from contextlib import closing, suppress
 from typing import Any
@@ -51,19 +51,18 @@ class Exchange:
                 for piece in failure(error).parts():
                     self._write(piece, envelope.request_id)
         with suppress(OrthocastError):  # only now, so that whoever has the answer finds it logged
-            self._wait(self._send({"type": "http.response.body"}))  # type: ignore[arg-type]
+            self._wait(self._send({"type": "http.response.body"}))
 
     def body(self) -> Iterator[bytes]:
         """Nothing is read, and no `100 Continue` sent, before the first piece is asked for."""
         while True:
-            event = self._wait(self.request.receive())  # type: ignore[arg-type]
+            event = self._wait(self.request.receive())
             if event["type"] != "http.request":
                 raise abandoned()
             yield event.get("body", b"")
             if not event.get("more_body"):
                 break
-        leaving = asyncio.run_coroutine_threadsafe(self.request.receive(), self._loop)  # type: ignore[arg-type]
-        leaving.add_done_callback(self._note_gone)
+        self._start(self.request.receive()).add_done_callback(self._note_gone)
 
     def _write(self, part: Any, request_id: str) -> None:
         event: dict[str, Any]
@@ -74,10 +73,13 @@ class Exchange:
             self._has_replied = True
         else:
             event = {"type": "http.response.body", "body": part, "more_body": True}
-        self._wait(self._send(event))  # type: ignore[arg-type]
+        self._wait(self._send(event))
 
-    def _wait(self, step: Coroutine[Any, Any, Any]) -> Any:
-        self._waiting = asyncio.run_coroutine_threadsafe(step, self._loop)
+    def _start(self, step: Any) -> futures.Future[Any]:
+        return asyncio.run_coroutine_threadsafe(step, self._loop)
+
+    def _wait(self, step: Any) -> Any:
+        self._waiting = self._start(step)
         if self._is_gone:
             self._waiting.cancel()
         try:
@@ -92,6 +94,3 @@ class Exchange:
         self._is_gone = True
         if self._waiting:
             self._waiting.cancel()
-
-
-Serve = Callable[[Exchange], None]

@@ -137,11 +137,11 @@ def _message(descriptor: Any, schemas: Schema) -> Schema:
     if known := _WELL_KNOWN.get(descriptor.full_name):
         return known
     if descriptor.name not in schemas:
-        schemas[descriptor.name] = schema = {}
+        schemas[descriptor.name] = _ANY  # so that a message may hold itself
         properties = {field.name: _field(field, schemas) for field in descriptor.fields}
         if properties.pop("provenance_json", None):
             properties["provenance"] = _ANY
-        schema |= _object(properties)
+        schemas[descriptor.name] = _object(properties)
     return _ref(descriptor.name)
 
 

@@ -1,6 +1,7 @@
 """Results and errors as HTTP responses, in the format that `Accept` asks for."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -73,7 +74,8 @@ def failure(error: OrthocastError) -> Reply:
 
 def table_reply(table: pd.DataFrame, media_type: str, **facts: Any) -> Reply:
     """JSON has the table's `attrs` and the `facts` beside its rows. Headers have the main ones."""
-    facts = {"notes": [], "warnings": [], **table.attrs, **{k: v for k, v in facts.items() if v}}
+    attrs: Mapping[Any, Any] = table.attrs
+    facts = {"notes": [], "warnings": [], **attrs, **{k: v for k, v in facts.items() if v}}
     content = table_bytes(table, TABLE_TYPES[media_type])
     if media_type == JSON:
         head = json.dumps({**facts, "columns": list(table)}).removesuffix("}")
@@ -81,7 +83,7 @@ def table_reply(table: pd.DataFrame, media_type: str, **facts: Any) -> Reply:
     return Reply(content, media_type, headers=headers_of(facts))
 
 
-def headers_of(facts: Mapping[str, Any]) -> dict[str, str]:
+def headers_of(facts: Mapping[Any, Any]) -> dict[str, str]:
     """Only what Orthocast itself names, so no user's text is ever in a header."""
     headers = {
         "orthocast-name": facts.get("name"),
@@ -93,21 +95,21 @@ def headers_of(facts: Mapping[str, Any]) -> dict[str, str]:
 
 def accepted(header: str, offered: Sequence[str]) -> str:
     """The best of `offered`, whose first is the default."""
-    wishes = []
-    for place, wish in enumerate((header or "*/*").lower().split(",")):
-        name, _, weight = wish.replace(" ", "").partition(";")
-        weight = weight.partition("q=")[2] or "1"
-        wishes.append(
-            (-float(weight) if weight.replace(".", "", 1).isdecimal() else 0, place, name)
-        )
-    for weight, _, name in sorted(wishes):
+    wishes = [wish.replace(" ", "") for wish in (header or "*/*").lower().split(",")]
+    for wish in sorted(filter(_weight, wishes), key=_weight, reverse=True):
+        name = wish.partition(";")[0]
         start = name.removesuffix("*/*").removesuffix("*")
         fitting = (
             each for each in offered if each == name or ("*" in name and each.startswith(start))
         )
-        if weight and (found := next(fitting, None)):
+        if found := next(fitting, None):
             return found
     raise InputError("NOT_ACCEPTABLE", f"Accept must allow one of: {', '.join(offered)}.")
+
+
+def _weight(wish: str) -> float:
+    stated = re.search(r";q=(\d\.?\d*)", wish)
+    return float(stated[1]) if stated else 1
 
 
 def _is_plain(text: str) -> bool:

@@ -8,7 +8,6 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from google.longrunning.operations_pb2 import Operation
-from google.protobuf.message import Message
 
 from orthocast import limits
 from orthocast.artifacts.archive import Kind, content_hash
@@ -152,7 +151,7 @@ class Call(Workspace):
         made = record and record.done and not record.error and record.result
         return self._is_lost(made.name) if made else False
 
-    def ask(self, service: str, request: Message, *files: bytes) -> Any:
+    def ask(self, service: str, request: Any, *files: bytes) -> Any:
         """Call another service, in this process or a peer, as this caller. It checks them again."""
         envelope = self.envelope
         if local := self.process.services.get(service):
