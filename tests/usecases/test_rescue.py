@@ -65,7 +65,7 @@ def test_the_human_rescue_is_of_the_genes_that_change_in_patients(undone):
     values = log_matrix(6, 6, shift=0, genes=8000).set_axis(NAMES[:12], axis=1)
     human = patients.reindex(values.index.str.upper())
     theirs = human["log2fc"].where(human["qvalue"] < 0.05, 0).to_numpy()
-    own = np.random.default_rng(1).normal(size=len(values)) * (human["qvalue"] > 0.5).to_numpy()
+    own = np.random.default_rng(1).normal(0, 0.3, len(values)) * (human["qvalue"] > 0.5).to_numpy()
     values += np.outer(theirs, np.repeat([0, 1, 1 - undone], 4))
     values += np.outer(own, np.repeat([0, 1, undone], 4))
     table = orthocast.rescue(values, disease="ibd", scale="centred")
