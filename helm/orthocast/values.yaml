@@ -38,6 +38,8 @@ s3:
   endpoint: "" # the URL of an outside store; without one, the chart runs MinIO
   bucket: orthocast
   region: us-east-1
+  identity: keys # or the service account's, with no secret: web-identity (IRSA) or pod-identity
+  stsEndpoint: "" # the token service, for web-identity
   existingSecret: "" # holds access-key and secret-key; for MinIO, they can be generated
   caSecret: "" # holds ca.crt, if a private authority signs the outside endpoint
   inputBuckets: {} # project → the list of s3://bucket/folder on this store that it may read

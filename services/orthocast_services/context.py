@@ -100,7 +100,7 @@ class CallContext(ProjectContext):
         return str(source.message.title)
 
     def dataset(self, source: Any, **reading: Any) -> Dataset:
-        return self.call.load(DATASET, self._dataset_name(source.message))
+        return self.call.load(DATASET, self._dataset_name(source, source.options))
 
     def experiment(self, source: Any) -> Any:
         if not isinstance(source, SentExperiment):
@@ -112,7 +112,7 @@ class CallContext(ProjectContext):
         if measured := self._measured(source.message, options):
             return measure_effects(measured, **options)  # refuses options that come too late
         request = CreateEffectsRequest(
-            **self._creating(), dataset=self._dataset_name(source.message)
+            **self._creating(), dataset=self._dataset_name(source, options)
         )
         for field, value in ExperimentRequest(**options).given():
             put(request.options, field.name, field.option, value)
@@ -130,10 +130,14 @@ class CallContext(ProjectContext):
         digest = content_hash(sent.table.SerializeToString(deterministic=True))
         return replace(effects, provenance=Provenance({"data": digest}))
 
-    def _dataset_name(self, sent: Experiment) -> str:
-        if not sent.uri:
+    def _dataset_name(self, source: SentExperiment, options: Mapping[str, Any]) -> str:
+        if not (sent := source.message).uri:
             return sent.dataset
-        upload = UploadDatasetRequest(**self._creating(), files=[FileHeader(uri=sent.uri)])
+        upload = UploadDatasetRequest(
+            **self._creating(), files=[FileHeader(uri=sent.uri)], allowed_species=source.species
+        )
+        upload.options.species = options.get("species") or ""
+        upload.options.genes = sent.options.genes
         return str(self.call.ask("ingestion", upload)[0].dataset.name)
 
     def _creating(self) -> dict[str, Any]:

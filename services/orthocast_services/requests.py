@@ -24,6 +24,7 @@ class SentExperiment:
 
     message: Experiment
     options: dict[str, Any] = field(default_factory=dict)
+    species: tuple[str, ...] = ()  # all that its verb takes, if not any
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,12 @@ def _experiments(field: Field, message: Any, slot: Any) -> Any:
         name = message.dataset if hasattr(message, "dataset") else message.name
         return SentExperiment(Experiment(dataset=name))
     if isinstance(slot, Experiment):
-        return _experiment(slot) if slot.WhichOneof("source") or field.is_required else None
+        return _experiment(field, slot) if slot.WhichOneof("source") or field.is_required else None
     if not hasattr(slot, "add"):  # only the datasets' names
         return [SentExperiment(Experiment(dataset=name)) for name in slot]
     named = {
-        name: _experiment(each.experiment) for name, each in by_name(slot, "experiments").items()
+        name: _experiment(field, each.experiment)
+        for name, each in by_name(slot, "experiments").items()
     }
     if named or field.is_required:
         return named
@@ -79,12 +81,14 @@ def _experiments(field: Field, message: Any, slot: Any) -> Any:
     return _experiments(field, message, getattr(message, field.name))
 
 
-def _experiment(message: Experiment) -> SentExperiment:
+def _experiment(field: Field, message: Experiment) -> SentExperiment:
     if not message.WhichOneof("source"):
         raise InputError(
             "NO_EXPERIMENT", "The experiment needs a dataset, effects, a table or a uri."
         )
-    return SentExperiment(message, dict(request_of(ExperimentRequest, message).options()))
+    assert isinstance(field.option, options.InputExperiment)
+    given = dict(request_of(ExperimentRequest, message).options())
+    return SentExperiment(message, given, field.option.species)
 
 
 def _file(field: Field, holder: Any, name: str, call: Any) -> Upload | None:

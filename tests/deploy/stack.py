@@ -13,8 +13,12 @@ from tests.servers import Server, free_port
 
 _ADDRESS = re.compile(r"([\w.-]+):(\d{4,5})\b")
 _OURS = ("orthocast-server", "python")
-# The last bits of a result depend on which BLAS kernels run, so both sides must pick the same.
-_INHERITED = {name: value for name, value in os.environ.items() if name.startswith("OPENBLAS_")}
+# Both sides must run the same code and, for the last bits of a result, the same BLAS kernels.
+_INHERITED = {
+    name: value
+    for name, value in os.environ.items()
+    if name.startswith(("OPENBLAS_", "PYTHONPATH"))
+}
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,8 @@ def test_no_two_releases_share_a_password_or_a_certificate():
         ("settings.S3_SECRET_KEY=secret", "S3_SECRET_KEY"),
         ("s3.endpoint=https://s3.example.org", "existingSecret"),
         ("extraEnv[0].name=ORTHOCAST_REQUIRE_KEYS", "extraEnv"),
+        ("s3.identity=pod-identity", "s3.endpoint"),
+        ("s3.identity=web-identity,s3.endpoint=https://s3.example.org", "stsEndpoint"),
         ("tls.mutual=true", "existingSecret"),
         ("auth.oidc.issuer=https://login.example.org", "audience"),
         ("ingress.enabled=true,ingress.host=example.org", "tlsSecret"),
@@ -121,6 +123,14 @@ def test_every_pod_follows_the_companys_policies():
             assert {"secretRef": {"name": "more"}} in container["envFrom"]
             for held in pod["volumes"], container["volumeMounts"]:
                 assert "company" in {volume["name"] for volume in held}
+
+
+def test_a_cloud_identity_needs_no_keys():
+    release = Release("--set=s3.identity=pod-identity,s3.endpoint=https://s3.example.org")
+    variables = release.containers()[0].variables
+    assert variables["ORTHOCAST_S3_IDENTITY"] == "pod-identity"
+    assert "ORTHOCAST_S3_ACCESS_KEY" not in variables
+    assert "orthocast-s3" not in release.of_kind("Secret")
 
 
 def test_a_budget_of_memory_that_is_set_outranks_the_limit():

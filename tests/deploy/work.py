@@ -38,6 +38,14 @@ def connect(stack, *, host="gateway", **options):
     return client
 
 
+def bucket_of(stack, name):
+    """A bucket on the stack's store, reached as its servers reach theirs."""
+    server = stack.containers[stack.servers[0]]
+    settings = {key: stack.localised(server, text) for key, text in server.variables.items()}
+    access = (settings[f"ORTHOCAST_S3_{key}"] for key in ("ENDPOINT", "ACCESS_KEY", "SECRET_KEY"))
+    return S3Store(name, *access, authority=settings.get("ORTHOCAST_S3_CA"))
+
+
 def check_routes(stack):
     """Every method reaches a server that has it: only that one would ask for a key."""
     with closing(Channel(stack.address("gateway", 50051), None)) as channel:
@@ -78,12 +86,7 @@ class Work:
 
     def from_bucket(self, stack):
         """Prediction has to ask ingestion for this input. The stack needs INPUT_BUCKETS."""
-        server = stack.containers[stack.servers[0]]
-        settings = {name: stack.localised(server, text) for name, text in server.variables.items()}
-        access = (
-            settings[f"ORTHOCAST_S3_{name}"] for name in ("ENDPOINT", "ACCESS_KEY", "SECRET_KEY")
-        )
-        bucket = S3Store("exports", *access, authority=settings.get("ORTHOCAST_S3_CA"))
+        bucket = bucket_of(stack, "exports")
         bucket.create()
         bucket.put("colitis.tsv", self.experiment.to_csv(sep="\t").encode())
         with connect(stack, project="lims") as client:

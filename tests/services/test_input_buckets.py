@@ -71,6 +71,14 @@ def test_an_object_gives_the_prediction_of_the_file(gut, matrix):
     pd.testing.assert_frame_equal(there, orthocast.predict(matrix), check_exact=True)
 
 
+def test_an_object_of_the_wrong_species_is_not_stored(gut, lims):
+    lims.put("gut/human.tsv", experiment("human").to_csv(sep="\t").encode())
+    before, human = gut.list("datasets"), Experiment(uri="s3://lims/gut/human.tsv")
+    with pytest.raises(InputError, match="human data"):
+        gut.call(TranslateRequest(parent=gut.parent, experiment=human))
+    assert gut.list("datasets") == before
+
+
 def test_the_command_mixes_objects_and_local_files(reading, cli, matrix, tmp_path, monkeypatch):
     monkeypatch.setenv("ORTHOCAST_API_KEY", ADMIN_KEY)
     monkeypatch.setenv("ORTHOCAST_PROJECT", "gut")

@@ -24,6 +24,13 @@ S3_ENDPOINT: {{ $values.s3.endpoint | quote }}
 {{- else }}
 S3_ENDPOINT: http{{ if $values.tls.enabled }}s{{ end }}://{{ include "orthocast.host" (list . "minio") }}:9000
 {{- end }}
+{{- if ne $values.s3.identity "keys" }}
+{{- $_ := required "s3.identity needs s3.endpoint: the bundled MinIO takes only keys." $values.s3.endpoint }}
+S3_IDENTITY: {{ $values.s3.identity }}
+{{- end }}
+{{- if eq $values.s3.identity "web-identity" }}
+S3_STS_ENDPOINT: {{ required "web-identity needs s3.stsEndpoint." $values.s3.stsEndpoint | quote }}
+{{- end }}
 {{- if include "orthocast.s3Authority" . }}
 S3_CA: /etc/orthocast/s3/ca.crt
 {{- end }}

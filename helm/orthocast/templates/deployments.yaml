@@ -30,7 +30,9 @@ spec:
               valueFrom:
                 resourceFieldRef: { resource: limits.memory, divisor: "1" }
             {{- end }}
+            {{- if eq $.Values.s3.identity "keys" }}
             {{- include "orthocast.s3Keys" (list $ "ORTHOCAST_S3_ACCESS_KEY" "ORTHOCAST_S3_SECRET_KEY") | nindent 12 }}
+            {{- end }}
             {{- if $.Values.auth.adminKey }}
             {{- include "orthocast.adminKey" $ | nindent 12 }}
             {{- end }}

@@ -1,5 +1,5 @@
 {{- /* Whatever has no existing secret is made at random once, and kept by upgrades. */ -}}
-{{- $wanted := dict "auth" .Values.auth.adminKey "s3" true "tls" .Values.tls.enabled "dask" .Values.dask.enabled }}
+{{- $wanted := dict "auth" .Values.auth.adminKey "s3" (eq .Values.s3.identity "keys") "tls" .Values.tls.enabled "dask" .Values.dask.enabled }}
 {{- range $purpose, $needed := $wanted }}
 {{- if and $needed (not (get $.Values $purpose).existingSecret) }}
 {{- $name := include "orthocast.nameOf" (list $ $purpose) }}

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 ACTIVE_SECONDS = 1  # a project still counts between one of its calls and the next
-FIRST_POLL_SECONDS, POLL_SECONDS = 0.05, 1
+PACE_SECONDS = 0.02  # between a flood's calls: most of a small call's cost falls outside its turn
+POLL_SECONDS = 1
 # Array code lets go of the interpreter's lock thousands of times in a call. At Python's 5 ms to get
 # it back from a busy thread, a turn would be worth nothing.
 SWITCH_SECONDS = 0.0002
@@ -18,6 +19,7 @@ SWITCH_SECONDS = 0.0002
 class _Line:
     waiting: deque[threading.Event] = field(default_factory=deque)
     starts: list[float] = field(default_factory=list)  # of the calls that run, oldest first
+    last_start: float = 0
     last_end: float = 0
 
     @property
@@ -51,8 +53,9 @@ class Turns:
                     is_first, start = line.waiting[0] is called, time.monotonic()
                     if is_first and self._has_room(line, start):
                         line.starts.append(start)
+                        line.last_start = start
                         break
-                called.wait(FIRST_POLL_SECONDS if is_first else POLL_SECONDS)
+                called.wait(PACE_SECONDS if is_first else POLL_SECONDS)
                 checkpoint()
         finally:
             with self._lock:
@@ -74,6 +77,9 @@ class Turns:
             if each.demand or now - each.last_end < ACTIVE_SECONDS
         }
         demands = [each.demand for each in self._lines.values()]
+        is_flood = line.demand > self._total * max(1, min(demands))
+        if is_flood and len(demands) > 1 and now - line.last_start < PACE_SECONDS:
+            return False
         excess = len(line.starts) + 1 - max(1, min(self._total // len(demands), *demands))
         # Long calls must not shut out their project's short ones, so more start, ever more slowly.
         return excess <= 0 or now - line.starts[-1] > excess**2

@@ -139,6 +139,8 @@ def check_species(
     source: Dataset | Effects, allowed: Sequence[str], **options: Unpack[ExperimentOptions]
 ) -> None:
     """Refuse data that is not of its stated `species`, or is of none of the `allowed`, if any."""
+    if list(allowed) == ["human"]:  # as good as stated, so it need not be told from a macaque
+        options["species"] = "human"
     if isinstance(source, Effects):
         found = _species(source, options)
     else:

@@ -7,14 +7,14 @@ import pandas as pd
 from orthocast.usecases.enrichment import enrich_cell_types
 from orthocast.usecases.predict import translate
 from orthocast.verbs.context import Context
-from orthocast.verbs.experiment import Input, TranslationRequest
+from orthocast.verbs.experiment import AnimalInput, TranslationRequest
 from orthocast.verbs.result import Result
 from orthocast.verbs.verb import verb
 
 
 @dataclass(frozen=True)
 class EnrichCellTypes(TranslationRequest):
-    source: Input
+    source: AnimalInput
 
 
 @verb(EnrichCellTypes)

@@ -6,6 +6,7 @@ from typing import Annotated, Unpack
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.science.dataset import ANIMALS
 from orthocast.science.effects import Effects
 from orthocast.usecases.compare import Basis, compare_effects, each_experiment
 from orthocast.usecases.effects import ExperimentOptions, split_names
@@ -25,7 +26,9 @@ from orthocast.verbs.verb import verb
 class Compare(ExperimentRequest):
     experiments: Annotated[
         Experiments,
-        InputExperiments("Animal experiments, one in each file.", "INPUT...", argument=True),
+        InputExperiments(
+            "Animal experiments, one in each file.", "INPUT...", argument=True, species=ANIMALS
+        ),
     ]
     human: Annotated[
         Experiments | None,
@@ -34,6 +37,7 @@ class Compare(ExperimentRequest):
             "SIGNATURE",
             wire="cohorts",
             bare=True,
+            species=("human",),
         ),
     ] = None
     _: KW_ONLY

@@ -9,7 +9,7 @@ from orthocast.usecases.effects import Names, split_names
 from orthocast.usecases.genes import GENES, gene_table
 from orthocast.usecases.targets import target_table
 from orthocast.verbs.context import Context
-from orthocast.verbs.experiment import ExperimentRequest, Input
+from orthocast.verbs.experiment import AnimalInput, ExperimentRequest
 from orthocast.verbs.options import NameList, Option
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import AtlasOption
@@ -18,7 +18,7 @@ from orthocast.verbs.verb import verb
 
 @dataclass(frozen=True)
 class Targets(ExperimentRequest):
-    source: Input
+    source: AnimalInput
     _: KW_ONLY
     disease: Annotated[str, Option("A condition of the atlas, such as MASH.", "NAME")]
     only: Annotated[
