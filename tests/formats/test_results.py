@@ -116,6 +116,7 @@ TOOLS = {
     ),
     "short names": ("gene=gene|FC_KO=ratio|p_KO=p|q_KO=q|T_1=mean|P_1=mean", NO_STAT),
     "a labelled change alone": ("gene=gene|KO_vs_SD_logFC=fc|pvalue=p|BH adj. P=q", NO_STAT),
+    "a distant log2": ("gene=gene|FoldChange KO/WT (log2)=fc|pvalue=p", "log2fc pvalue"),
     "base 10": ("gene=gene|log10FC=log10|abs_log2FC_rank=mean|p=p", "log2fc pvalue"),
     "standard errors": ("gene=gene|log2FoldChange=fc|lfcSE=se", "log2fc stat"),
 }
@@ -168,6 +169,11 @@ def side_by_side(first, second, order=slice(None)):
         ("gene=gene|logFC.x=fc|t.x=t|pval.x=p", "logFC.y=fc|t.y=t|pval.y=p", {"stat": "t.y"}),
         ("g=gene|A lfc=fc|A z=t|A p=p", "B p=p|B z=t|B lfc=fc", {"comparison": "B"}),
         (
+            "g=gene|P7_FC_log2=fc|P7_t=t|P7_p=p",
+            "Stat3_FC_log2=fc|Stat3_t=t|Stat3_p=p",
+            {"comparison": "Stat3"},
+        ),
+        (
             "g=gene|CD4+ FC=ratio|CD4+ t=t|CD4+ pval=p",
             "CD4- FC=ratio|CD4- t=t|CD4- pval=p",
             {"fold_change": "CD4- FC"},
@@ -201,6 +207,16 @@ def test_comparisons_that_are_sorted_apart_keep_their_own_genes(first, second):
     table = side_by_side(first, second, slice(None, None, -1))
     assert_reads_as(read(table, comparison="1"), HET, "log2fc pvalue")
     assert_reads_as(read(table, comparison="0"), KO, "log2fc pvalue")
+
+
+def test_tests_may_name_their_comparison_more_briefly():
+    table = side_by_side("gene=gene|logFC_KO_vs_WT=fc|KO.pval=p", "logFC_HET_vs_WT=fc|HET.pval=p")
+    assert_reads_as(read(table, log2fc="logFC_HET_vs_WT"), HET, "log2fc pvalue")
+
+
+def test_a_label_in_another_letter_case_is_the_same_comparison():
+    table = stacked((HET, "g=Het"), (KO[:9], "g=ko"), (KO[9:], "g=KO"))
+    assert_reads_as(read(table, comparison="KO"), KO)
 
 
 def test_the_tests_of_another_comparison_are_not_borrowed():

@@ -63,7 +63,7 @@ def _is_linear(change: Floats) -> bool:
 def _log2_ratio(change: Floats) -> Floats:
     """A halving is written 0.5, or -2."""
     with np.errstate(divide="ignore"):
-        return np.where(change < 0, -1, 1) * np.log2(np.abs(change))  # type: ignore[no-any-return]
+        return np.where(change < 0, -1, 1) * np.log2(np.abs(change))
 
 
 def keep_own_tests(
@@ -115,7 +115,7 @@ def _s_to_p(svalue: Floats) -> Floats:
     steps = 1 + ranks // 50  # wide enough that rounding does not show
     pvalue = np.full(len(svalue), np.nan)
     pvalue[order] = np.maximum.accumulate(2 * (totals[ranks] - totals[ranks - steps]) / steps)
-    return np.minimum(pvalue, 1)
+    return pvalue.clip(max=1)
 
 
 def check_direction(

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _CHANGE = r"(?:fold change(?: s)?|fold|fc|ratio)"
@@ -80,16 +81,33 @@ def words(header: str) -> str:
     return " ".join(re.findall(r"\d+|[^\W\d_]+", text.casefold()))
 
 
-def parse_header(position: int, header: str) -> Header | None:
-    """By the longest phrase in it that names a measure."""
+def parse_headers(names: Sequence[str]) -> list[Header]:
+    """Those that name a measure.
+
+    `Stat3_t` can be read in two ways, of which `Stat3_logFC` beside it shows the right one.
+    """
+    readings = [found for found in map(_readings, range(len(names)), names) if found]
+    sure = {best.comparison for best, *_ in readings if best.measure not in AMBIGUOUS}
+    return [
+        next((each for each in found if each.comparison in sure), found[0]) for found in readings
+    ]
+
+
+def _readings(position: int, header: str) -> list[Header]:
+    """One for each phrase that names a measure, the likeliest first."""
     text = words(header)
     matches = [(m, merit) for merit, each in enumerate(_PATTERNS) for m in each.finditer(text)]
-    if not matches:
-        return None
-    match, merit = max(matches, key=lambda pair: len(pair[0][0]))
-    rest = f"{text[: match.start()]} {text[match.end() :]}"
-    measure, role, _ = _MEASURES[merit]
-    if _DERIVED.search(rest) and (role != "log2fc" or "log 2" not in rest):
-        return None
-    comparison = " ".join(_METHODS.sub("", rest).split())
-    return Header(position, measure, role, comparison, tuple(_METHODS.findall(rest)), merit)
+    matches.sort(key=lambda pair: (_MEASURES[pair[1]][0] in AMBIGUOUS, -len(pair[0][0])))
+    readings = []
+    for match, merit in matches:
+        measure, role, _ = _MEASURES[merit]
+        rest = f"{text[: match.start()]} {text[match.end() :]}"
+        if role == "fold_change" and (log := re.search(r"\blog( 2| 10)?\b", rest)):
+            measure, role = "log10" if log[1] == " 10" else "log2", "log2fc"
+            rest = rest.replace(log[0], "", 1)
+        if _DERIVED.search(rest):
+            break
+        comparison = " ".join(_METHODS.sub("", rest).split())
+        methods = tuple(_METHODS.findall(rest))
+        readings.append(Header(position, measure, role, comparison, methods, merit))
+    return readings

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from orthocast.errors import InputError
-from orthocast.formats.cells import key, numbered
+from orthocast.formats.cells import is_number, key, numbered
 from orthocast.formats.choices import ask
 from orthocast.formats.grid import Grid
-from orthocast.formats.headers import AMBIGUOUS, Header, parse_header, words
+from orthocast.formats.headers import AMBIGUOUS, Header, parse_headers, words
 from orthocast.wording import listing
 
 ROLES = ("log2fc", "fold_change", "stat", "pvalue", "qvalue")
@@ -44,7 +44,7 @@ def with_galaxy_header(grid: Grid) -> Grid:
     """Galaxy's DESeq2 writes no header. Its fifth column is its third over its fourth."""
     if any(grid.header) or len(grid.header) < len(_GALAXY):
         return grid
-    cells = pd.DataFrame(grid.preview).iloc[:, 2:7]
+    cells = pd.DataFrame(grid.preview).iloc[:, 2:7].replace({",": ".", "−": "-"}, regex=True)
     change, error, stat, p, _ = (pd.to_numeric(cells[i], errors="coerce") for i in cells)
     agrees = (change * stat).dropna() >= 0  # shrinkage spoils the ratio, but keeps its sign
     if agrees.mean() > 0.9 and error.min() >= 0 and 0 <= p.min() < 1 >= p.max() and stat.min() < 0:
@@ -79,7 +79,10 @@ def find_roles(grid: Grid, chosen: Mapping[str, str]) -> Roles | None:
         raise no_direction(grid.name)
     lead = _choose(grid, comparisons, given, chosen.get("comparison"))
     used = {"stat" if lead.role == "stat" else "change": lead} | given
-    own = {role: _best(usable, role, lead.comparison) for role in (*TESTS, "se", "mean_expression")}
+    own = {
+        role: _best(usable, role, _name_in(usable, role, lead, comparisons))
+        for role in (*TESTS, "se", "mean_expression")
+    }
     used = {role: header for role, header in own.items() if header} | used
     others = {}
     if not used.keys() & {"pvalue", "qvalue"}:
@@ -106,8 +109,10 @@ def _parsed(grid: Grid) -> list[Header]:
     is_natural = any(keys <= set(grid.keys) for keys in _NATURAL_LOGS)
     return [
         header._replace(measure="ln") if is_natural and header.measure == "log2" else header
-        for header in map(parse_header, range(len(names)), names)
-        if header and (header.is_bare or not grid.holds_text(header.position))
+        for header in parse_headers(names)
+        if header.is_bare
+        or not grid.holds_text(header.position)
+        or any(map(is_number, grid.examples(header.position)))
     ]
 
 
@@ -177,6 +182,23 @@ def _comparisons(known: Sequence[Header], given: Mapping[str, Header]) -> list[H
 def _best(known: Sequence[Header], role: str, comparison: str) -> Header | None:
     fitting = [h for h in known if (h.role, h.comparison) == (role, comparison)]
     return min(fitting, key=lambda h: ("abs" in h.method, h.merit, len(h.method)), default=None)
+
+
+def _name_in(
+    known: Sequence[Header], role: str, lead: Header, comparisons: Sequence[Header]
+) -> str:
+    """What the columns of `role` call the comparison: `KO_p` goes with `logFC_KO_vs_WT`."""
+
+    def distinctive(headers: Sequence[Header]) -> dict[str, tuple[str, ...]]:
+        parts = {header.comparison: header.comparison.split() for header in headers}
+        common = {w for each in parts.values() for w in each if all(w in o for o in parts.values())}
+        return {name: tuple(w for w in each if w not in common) for name, each in parts.items()}
+
+    own = distinctive(comparisons)[lead.comparison]
+    theirs = distinctive([header for header in known if header.role == role])
+    if lead.comparison in theirs or not own:
+        return lead.comparison
+    return next((name for name, parts in theirs.items() if parts == own), lead.comparison)
 
 
 def _choose(

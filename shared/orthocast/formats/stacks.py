@@ -38,6 +38,10 @@ def one_comparison(
             raise InputError("UNKNOWN_COMPARISON", f"{name} has no comparison {wanted!r}.")
         return np.ones(len(genes), bool), []
     levels = labels[columns[0]].str.cat(labels[columns[1:]], sep=" / ")
+    # `KO` and `ko.` are one comparison, unless each has the same genes.
+    plain = levels.str.normalize("NFKC").str.lower().str.strip(". ")
+    if plain.nunique() < levels.nunique() and _repeats(genes, plain) == _repeats(genes, levels):
+        levels = plain.map(levels.groupby(plain).agg(lambda same: same.mode()[0]))
     choices = list(levels[named].unique())
     found = [level for level in choices if level == wanted] or [
         level for level in choices if wanted is not None and key(level) == key(wanted)
@@ -51,6 +55,10 @@ def one_comparison(
         f"Read the rows whose {' / '.join(columns)} is {found[0]}, of {len(choices)} comparisons."
     )
     return (levels == found[0]).to_numpy(), [note]
+
+
+def _repeats(genes: pd.Series, levels: pd.Series) -> int:
+    return int(pd.DataFrame({"gene": genes, "level": levels})[genes != ""].duplicated().sum())
 
 
 def _stacking_columns(genes: pd.Series, labels: pd.DataFrame) -> list[str]:

@@ -182,11 +182,11 @@ def _as_dataset(matrix: CellMatrix, sums: Floats, names: list[str], gene: str | 
 
 def _described(cells: pd.DataFrame, groups: Ints) -> pd.DataFrame:
     """What the cells of each sum have in common. A label that varies within a sum is `MIXED`."""
-    by_sum = cells[groups >= 0].groupby(groups[groups >= 0])
     columns = {}
-    for name, column in cells.items():
-        if column.dtype.kind in "iuf" and (by_sum[name].min() < by_sum[name].max()).any():
+    for name, column in cells[groups >= 0].items():
+        by_sum = column.groupby(groups[groups >= 0])
+        if column.dtype.kind in "iuf" and (by_sum.min() < by_sum.max()).any():
             continue  # a measurement of each cell
-        is_mixed = (by_sum[name].nunique() > 1).to_numpy()
-        columns[str(name)] = _labels(by_sum[name].first()).mask(is_mixed, MIXED).fillna("")
+        is_mixed = (by_sum.nunique() > 1).to_numpy()
+        columns[str(name)] = _labels(by_sum.first()).mask(is_mixed, MIXED).fillna("")
     return pd.DataFrame(columns, index=range(groups.max() + 1))
