@@ -7,8 +7,8 @@ from orthocast_services.runtime.service import Service
 
 
 def compile_kernels() -> None:
-    mouse, human = np.random.default_rng(0).normal(size=(2, 12, 4))
-    fit_lines(mouse, human, np.arange(12) % 3, np.ones((2, 12), np.int64), 1.0)
+    animal, human = np.random.default_rng(0).normal(size=(2, 12, 4))
+    fit_lines(animal, human, np.arange(12) % 3, np.ones((2, 12), np.int64), 1.0)
 
 
 SERVICE = Service({}, warm=compile_kernels)

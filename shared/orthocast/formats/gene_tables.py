@@ -12,6 +12,4 @@ GENES_PATH = BUNDLED / "genes.orthocast"
 
 @cache
 def bundled_genes() -> GeneTable:
-    table = GENES.load(GENES_PATH)
-    table.orthologs["support"] = table.orthologs["mouse_support"]  # `explain` reads it
-    return table
+    return GENES.load(GENES_PATH)

@@ -150,5 +150,5 @@ def _by_accession(dataset: Dataset, series: Series) -> Dataset | None:
         return None
     others = dataset.values.columns.difference(accessions.index, sort=False)
     note = f"Left out the columns that are no sample on this platform: {listing(others)}."
-    values = dataset.values[accessions.index].rename(columns=accessions)
+    values = dataset.values[accessions.index].rename(columns=accessions.to_dict())
     return replace(dataset, values=values, notes=dataset.notes + (note,) * (len(others) > 0))

@@ -72,7 +72,7 @@ class CreateIndexRequest(_message.Message):
     def sources(self) -> _containers.RepeatedCompositeFieldContainer[Global___IndexSource]: ...
     @_builtins.property
     def pairs(self) -> _table_pb2.Table:
-        """`mouse` and `human` ids of records that are known to match."""
+        """`animal` (or `mouse`) and `human` ids of records that are known to match."""
 
     def __init__(
         self,
@@ -157,7 +157,7 @@ class MatchRequest(_message.Message):
     """If unset, the atlas and the bundled groups of human GEO series are searched."""
     text: _builtins.str
     target: _builtins.str
-    """`mouse` or `human`. By default the other species than the query's, and human for text."""
+    """The species to search. By default human, and any animal for a human query."""
     top: _builtins.int
     """How many hits to list; 10 if unset."""
     opposite: _builtins.bool
@@ -219,7 +219,7 @@ class SuggestPairsRequest(_message.Message):
     """How many pairs to list; 100 if unset."""
     @_builtins.property
     def pairs(self) -> _table_pb2.Table:
-        """`mouse` and `human` ids that are known to match, besides the index's own."""
+        """`animal` (or `mouse`) and `human` ids that are known to match, besides the index's own."""
 
     def __init__(
         self,
@@ -255,7 +255,7 @@ class CorrelateGenesRequest(_message.Message):
     parent: _builtins.str
     index: _builtins.str
     top: _builtins.int
-    """How many mouse genes to list for each human one; 10 if unset."""
+    """How many animal genes to list for each human one; 10 if unset."""
     genes: _builtins.str
     """A gene table in the `genes` collection, to use in place of the bundled one."""
     @_builtins.property
@@ -264,7 +264,7 @@ class CorrelateGenesRequest(_message.Message):
 
     @_builtins.property
     def pairs(self) -> _table_pb2.Table:
-        """`mouse` and `human` ids that are known to match, besides the index's own."""
+        """`animal` (or `mouse`) and `human` ids that are known to match, besides the index's own."""
 
     def __init__(
         self,

@@ -99,7 +99,7 @@ class BuildCompendiumRequest(_message.Message):
 
     @_builtins.property
     def pairs(self) -> _table_pb2.Table:
-        """`mouse` and `human` ids. If unset, studies are paired by disease and tissue."""
+        """`animal` (or `mouse`) and `human` ids. If unset, studies are paired by disease and tissue."""
 
     def __init__(
         self,

@@ -7,8 +7,8 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.files import PathLike
-from orthocast.science.dataset import Species
-from orthocast.science.matching.index import Index
+from orthocast.science.dataset import ANIMALS, Species
+from orthocast.science.matching.index import Index, Target
 from orthocast.science.matching.records import Record, list_values
 from orthocast.usecases.effects import ExperimentOptions, split_names
 from orthocast.usecases.genes import gene_table
@@ -41,7 +41,7 @@ class Match(ExperimentRequest):
     down: GeneList = None
     target: Annotated[
         Species | None,
-        Option("The species to search: by default not the query's, and human for text."),
+        Option("The species to search: by default human, and any animal for a human query."),
     ] = None
     tissue: Annotated[str | None, Option("Only records that mention it.", "NAME")] = None
     top: Annotated[int, Option("How many hits to list.", least=1)] = 10
@@ -62,7 +62,7 @@ def match(request: Match, context: Context) -> Result[pd.DataFrame]:
         raise InputError("OPPOSITE_OF_TEXT", "Only expression has an opposite; give some.")
 
     index = bundled_index() if request.index is None else context.index(request.index)
-    target = request.target or _other(species)
+    target: Target = request.target or ("animal" if species == "human" else "human")
     if request.target is None and not len(index.candidates(target).records):
         notes.append(f"The index has no {target} records, so its {species} ones were searched.")
         target = species
@@ -81,17 +81,12 @@ def match(request: Match, context: Context) -> Result[pd.DataFrame]:
     return Result(hits)
 
 
-def _other(species: Species) -> Species:
-    """Whose records are searched for a query of `species`, if no one says."""
-    return "mouse" if species == "human" else "human"
-
-
 def _expression(
     request: Match, options: ExperimentOptions, context: Context
 ) -> tuple[Record, Species, list[str]]:
     """The query's experiment or lists of genes, its species, and the notes on reading it."""
     up, down = split_names(request.up), split_names(request.down)
-    species = request.species or _other(request.target or "human")
+    species = request.species or ("human" if request.target in ANIMALS else ANIMALS[0])
     if request.source is None:
         up, down = (down, up) if request.flip else (up, down)
         return Record("", species, genes=up + down, values=list_values(up, down)), species, []

@@ -72,7 +72,7 @@ def test_repeated_ids_are_refused(records, index):
 
 
 def test_known_pairs_must_name_records_of_their_species(records):
-    with pytest.raises(InputError, match="mouse records that the index lacks: human-colitis-0"):
+    with pytest.raises(InputError, match="animal records that the index lacks: human-colitis-0"):
         build_index(records, pairs=first_pairs().set_axis(["human", "mouse"], axis=1))
 
 

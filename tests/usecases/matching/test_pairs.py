@@ -69,7 +69,20 @@ def test_a_compendium_is_indexed_and_reads_the_suggested_pairs(tmp_path):
     assert diseases(match(index=index, text="ovalbumin", top=2)["id"]) == ["asthma"] * 2
     assert len(found) + len(compendium.pairs) == 8
     rebuilt = build_compendium(path, pairs=found)
-    pd.testing.assert_frame_equal(rebuilt.pairs, found[["disease", "mouse", "human"]])
+    assert (
+        rebuilt.pairs.to_numpy().tolist()
+        == found[["disease", "mouse", "human"]].to_numpy().tolist()
+    )
+
+
+def test_rats_are_searched_and_paired_as_mice_are(records):
+    rats = records.replace({"species": {"mouse": "rat"}})
+    index = build_index(rats, pairs=first_pairs().rename(columns={"mouse": "rat"}))
+    found = suggest_pairs(index=index, top=3)
+    assert diseases(found["rat"]) == diseases(found["human"])
+    assert set(match(index=index, text="colitis", species="human")["species"]) == {"rat"}
+    genes = correlated_genes(orthologs()["human_symbol"].iloc[0], index=build_index(rats))
+    assert genes["rat_entrez"].dropna().isin(gene_table().orthologs["rat_entrez"]).all()
 
 
 def test_gene_correlations_equal_spearman_across_the_pairs(index, records):

@@ -1,6 +1,6 @@
 const { baseline, summary, differences, diseases, thresholds, calibration, verdicts } = DATA;
 const PREDICTORS = {
-  [baseline]: [`The ${baseline} itself`, COLOUR.mouse],
+  [baseline]: [`The ${baseline} itself`, COLOUR.animal],
   human_average: ["Human average", COLOUR.typical],
   tissue_average: ["Tissue average", COLOUR.typical],
   fit: ["FIT", COLOUR.specific],
@@ -89,7 +89,7 @@ for (const method of ["ensemble", "fit"]) {
     padding: 0.06,
     x: { label: "Top share of genes by fold change", tickFormat: percent, tickSize: 0, labelOffset: 36 },
     y: { label: "q-value threshold", tickFormat: String, tickSize: 0 },
-    color: { type: "linear", domain: [-2, 0, 2], range: [COLOUR.mouse, "#f4f6f8", COLOUR.human], clamp: true },
+    color: { type: "linear", domain: [-2, 0, 2], range: [COLOUR.animal, "#f4f6f8", COLOUR.human], clamp: true },
     marks: [
       Plot.cell(cells, { ...at, fill: ratio }),
       Plot.text(cells, { ...at, text: (cell) => cell.tp_ratio.toFixed(1), fill: ink, fontSize: 11 }),

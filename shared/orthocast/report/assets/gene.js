@@ -40,9 +40,9 @@ figure("bootstrap", (width) => {
       Plot.link(lines, { ...through, stroke: COLOUR.typical, strokeOpacity: 0.18 }),
       Plot.link([[value.intercept, value.slope]], { ...through, stroke: COLOUR.ink, strokeWidth: 2 }),
       Plot.dot(pairs, { x: "animal_effect", y: "human_effect", r: 4, fill: COLOUR.human, stroke: "white", title }),
-      Plot.ruleX(here, { x: fit.x, stroke: COLOUR.mouse, strokeDasharray: "4 4" }),
-      Plot.dot(here, { ...fit, r: 6, fill: COLOUR.mouse, stroke: "white" }),
-      Plot.text(here, { x: fit.x, frameAnchor: "top", dy: -14, text: () => "this experiment", ...HALO, fill: COLOUR.mouse }),
+      Plot.ruleX(here, { x: fit.x, stroke: COLOUR.animal, strokeDasharray: "4 4" }),
+      Plot.dot(here, { ...fit, r: 6, fill: COLOUR.animal, stroke: "white" }),
+      Plot.text(here, { x: fit.x, frameAnchor: "top", dy: -14, text: () => "this experiment", ...HALO, fill: COLOUR.animal }),
     ],
   };
 });

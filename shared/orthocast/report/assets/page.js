@@ -4,7 +4,7 @@
 const DATA = JSON.parse(document.getElementById("data").textContent);
 for (const [name, value] of Object.entries(DATA)) if (value?.columns) DATA[name] = records(value);
 const COLOUR = Object.fromEntries(
-  ["ink", "muted", "rule", "mouse", "human", "typical", "specific", "bad"].map((name) => [
+  ["ink", "muted", "rule", "animal", "human", "typical", "specific", "bad"].map((name) => [
     name,
     getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim(),
   ]),

@@ -1,6 +1,6 @@
 const { animal, genes, samples, pathways, hasSignal } = DATA;
 const Animal = animal[0].toUpperCase() + animal.slice(1);
-const SIDES = { [animal]: COLOUR.mouse, "predicted human": COLOUR.human };
+const SIDES = { [animal]: COLOUR.animal, "predicted human": COLOUR.human };
 const PARTS = { typical: COLOUR.typical, specific: COLOUR.specific };
 const GROUPS = { case: COLOUR.bad, control: COLOUR.typical };
 const DISTANCES = { "from its own group": COLOUR.ink, "from the other": "#8fb4de" };

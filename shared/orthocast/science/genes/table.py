@@ -80,7 +80,7 @@ def ortholog_pairs(orthologs: pd.DataFrame, animal: Animal) -> pd.DataFrame:
     pairs = orthologs[_entrez(orthologs, animal) != UNKNOWN]
     sides = [f"{one}_{column}" for one in (animal, "human") for column in ("entrez", "symbol")]
     support = f"{animal}_support" if f"{animal}_support" in pairs else "support"  # as 0.1.0 had it
-    return pairs[sides].assign(support=pairs[support])
+    return pairs.filter(sides).assign(support=pairs[support])
 
 
 def ortholog_positions(

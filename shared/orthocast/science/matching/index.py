@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ import pandas as pd
 from orthocast.errors import InputError
 from orthocast.provenance import Provenance
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.dataset import Species
+from orthocast.science.dataset import ANIMALS, Species
 from orthocast.science.genes import GeneTable
 from orthocast.science.matching.candidates import Candidates
 from orthocast.science.matching.lexicon import Lexicon
@@ -21,7 +21,8 @@ from orthocast.science.matching.words import count_terms
 from orthocast.wording import listing
 
 RECORD_COLUMNS = ["id", "species", "accession", "disease", "title"]
-PAIR_COLUMNS = ["mouse", "human"]
+PAIR_COLUMNS = ["animal", "human"]
+Target = Species | Literal["animal"]  # whose records are meant; "animal" is any of them
 
 Encode = Callable[[Sequence[str]], Floats]
 """From texts to sentence vectors of length 1, with zeros for an empty text."""
@@ -70,19 +71,19 @@ class Index:
         )
 
     def with_pairs(self, pairs: pd.DataFrame) -> Self:
-        """This index with more known pairs, each of a mouse record and a human one."""
-        for species in PAIR_COLUMNS:
-            ids = self.records["id"][self.records["species"] == species]
-            if len(absent := pairs[species][~pairs[species].isin(ids)].unique()):
+        """This index with more known pairs, each of an animal record and a human one."""
+        for side in PAIR_COLUMNS:
+            ids = self.records["id"][self.records["species"].isin(species_in(side))]
+            if len(absent := pairs[side][~pairs[side].isin(ids)].unique()):
                 raise InputError(
                     "UNKNOWN_RECORD",
-                    f"The pairs name {species} records that the index lacks: {listing(absent)}.",
+                    f"The pairs name {side} records that the index lacks: {listing(absent)}.",
                 )
         joined = pd.concat([self.pairs, pairs[PAIR_COLUMNS]]).drop_duplicates(ignore_index=True)
         return replace(self, pairs=joined.astype("str"))
 
     def known_rows(self) -> Ints:
-        """(2, pairs): the rows of the known pairs' mouse and human records."""
+        """(2, pairs): the rows of the known pairs' animal and human records."""
         ids = pd.Index(self.records["id"])
         return np.array([ids.get_indexer(pd.Index(self.pairs[side])) for side in PAIR_COLUMNS])
 
@@ -96,15 +97,15 @@ class Index:
             self.lexicon,
         )
 
-    def candidates(self, species: Species) -> Candidates:
-        """The records of `species` and those of none, prepared once for every search."""
-        if species not in self._prepared:
-            rows = np.flatnonzero(self.records["species"].isin([species, ""]))
-            self._prepared[species] = self.select(rows)
-        return self._prepared[species]
+    def candidates(self, target: Target) -> Candidates:
+        """The records of `target` and those of no species, prepared once for every search."""
+        if target not in self._prepared:
+            rows = np.flatnonzero(self.records["species"].isin([*species_in(target), ""]))
+            self._prepared[target] = self.select(rows)
+        return self._prepared[target]
 
     @cached_property
-    def _prepared(self) -> dict[Species, Candidates]:
+    def _prepared(self) -> dict[Target, Candidates]:
         return {}
 
     def frame(self) -> pd.DataFrame:
@@ -113,6 +114,10 @@ class Index:
         table = self.records.assign(**sizes)
         table.attrs["notes"] = list(self.notes)
         return table
+
+
+def species_in(target: str) -> tuple[str, ...]:
+    return ANIMALS if target == "animal" else (target,)
 
 
 def index_records(

@@ -4,23 +4,34 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any, get_type_hints
 
 import pandas as pd
 
-from orthocast.artifacts.archive import Kind
+from orthocast.artifacts.archive import Decoder, Kind
 from orthocast.errors import InputError, PreconditionError
 from orthocast.files import PathLike
 from orthocast.formats.tables import Source
 from orthocast.provenance import Provenance
 from orthocast.runner import Runner
+from orthocast.science.dataset import SPECIES
 from orthocast.science.genes import GeneTable
-from orthocast.science.matching.index import Encode, Index, index_records
+from orthocast.science.matching.index import PAIR_COLUMNS, Encode, Index, index_records
 from orthocast.usecases.matching.encoder import encode, encoder_digest
 from orthocast.usecases.matching.lexicon import LEXICON, bundled_lexicon
 from orthocast.usecases.matching.sources import IndexSource, gather
 from orthocast.usecases.studies import read_pairs
+from orthocast.wording import listing
 
-INDEX = Kind("index", Index)
+
+def _upgrade(stored: dict[str, Any], decode: Decoder) -> Index:
+    """Format 1 paired only mice."""
+    hints = get_type_hints(Index)
+    fields = {name: decode(item, hints[name]) for name, item in stored.items()}
+    return Index(**fields | {"pairs": fields["pairs"].set_axis(PAIR_COLUMNS, axis="columns")})
+
+
+INDEX = Kind("index", Index, version=2, migrations={1: _upgrade})
 
 
 def index_sources(
@@ -89,10 +100,11 @@ def encoder_of(index: Index, runner: Runner) -> Encode | None:
 def _summary(index: Index) -> list[str]:
     records = index.frame()
     species, text, genes = records["species"], records["terms"] > 0, records["genes"] > 0
+    counts = [f"{n:,} {one}" for one in SPECIES if (n := (species == one).sum())]
     notes = [
-        f"The index has {len(records):,} records ({(species == 'mouse').sum():,} mouse, "
-        f"{(species == 'human').sum():,} human): {text.sum():,} with text, {genes.sum():,} with "
-        f"expression, and {len(index.pairs):,} known pairs."
+        f"The index has {len(records):,} records ({listing(counts) or 'of no species'}): "
+        f"{text.sum():,} with text, {genes.sum():,} with expression, "
+        f"and {len(index.pairs):,} known pairs."
     ]
     if unknown := (species == "").sum():
         notes.append(f"Records without a species ({unknown:,}) are searched for either target.")

@@ -1,19 +1,20 @@
 """The genes that move together across the pairs of an index's records."""
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.runner import Runner, one_blas_thread
 from orthocast.science.arrays import Ints
+from orthocast.science.dataset import Animal
 from orthocast.science.genes import GeneTable, lookup, ortholog_positions
-from orthocast.science.genes.table import UNKNOWN
+from orthocast.science.genes.table import UNKNOWN, require_species
 from orthocast.science.matching.correlation import MIN_RECORDS, informative_genes, spearman
 from orthocast.science.matching.index import Index
 from orthocast.science.matching.records import shared_names
-from orthocast.science.matching.suggestions import (
-    nearest_partners,
-)
+from orthocast.science.matching.suggestions import nearest_partners
 from orthocast.wording import listing
 
 
@@ -21,7 +22,10 @@ from orthocast.wording import listing
 def correlate(
     ids: "pd.Index[str]", opened: Index, table: GeneTable, top: int, runner: Runner
 ) -> pd.DataFrame:
-    """`human_symbol mouse_symbol mouse_entrez correlation`: the `top` mouse genes for each id."""
+    """`human_symbol`, then `symbol entrez correlation` of the `top` animal genes for each id.
+
+    The genes and their columns are named as in the species that has most of the pairs.
+    """
     rows, origin = _matched_rows(opened, runner)
     profiles, names = opened.profiles.matrix, opened.profiles.names
 
@@ -32,11 +36,18 @@ def correlate(
         raise InputError("UNKNOWN_GENES", f"Every gene is unknown, or {lacking}: {listing(ids)}.")
     candidates = informative_genes(profiles, rows[0])
     if not len(candidates):
-        raise InputError("TOO_FEW_PAIRS", f"No gene changed in {MIN_RECORDS} of the mouse records.")
+        raise InputError(
+            "TOO_FEW_PAIRS", f"No gene changed in {MIN_RECORDS} of the animal records."
+        )
     correlations = spearman(profiles, rows, names.get_indexer(wanted[usable]), candidates, runner)
 
     best = np.argsort(-correlations, axis=1, kind="stable")[:, :top]
-    found = _mouse_genes(names[candidates], table).take(best.ravel()).reset_index(drop=True)
+    animal = opened.records["species"].take(rows[0]).value_counts().idxmax()
+    found = (
+        _animal_genes(names[candidates], table, cast(Animal, animal))
+        .take(best.ravel())
+        .reset_index(drop=True)
+    )
     found.insert(0, "human_symbol", wanted[usable].repeat(best.shape[1]))
     found["correlation"] = np.take_along_axis(correlations, best, axis=1).ravel()
     found.attrs["notes"] = [f"Correlated across {rows.shape[1]:,} {origin} pairs."]
@@ -61,15 +72,18 @@ def _matched_rows(index: Index, runner: Runner) -> tuple[Ints, str]:
     return rows, origin
 
 
-def _mouse_genes(names: "pd.Index[str]", table: GeneTable) -> pd.DataFrame:
-    """The mouse gene behind each of `shared_names`."""
+def _animal_genes(names: "pd.Index[str]", table: GeneTable, animal: Animal) -> pd.DataFrame:
+    """The animal's gene behind each of `shared_names`."""
     partner = ortholog_positions(table.orthologs, lookup(names, table, "human"), "human")
-    ortholog = table.orthologs["mouse_entrez"].to_numpy()[partner]
-    entrez = np.where(partner >= 0, ortholog, lookup(names, table, "mouse"))
+    require_species(table.orthologs, animal)
+    ortholog = table.orthologs[f"{animal}_entrez"].to_numpy()[partner]
+    entrez = np.where(
+        (partner >= 0) & (ortholog != UNKNOWN), ortholog, lookup(names, table, animal)
+    )
     symbols = pd.Index(table.genes.set_index("entrez")["symbol"].reindex(entrez))
     return pd.DataFrame(
         {
-            "mouse_symbol": symbols.where(symbols.notna(), names),
-            "mouse_entrez": pd.arrays.IntegerArray(entrez, mask=entrez == UNKNOWN),
+            f"{animal}_symbol": symbols.where(symbols.notna(), names),
+            f"{animal}_entrez": pd.arrays.IntegerArray(entrez, mask=entrez == UNKNOWN),
         }
     )

@@ -4,9 +4,8 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.runner import ONE_THREAD
-from orthocast.science.dataset import Species
 from orthocast.science.genes import GeneTable
-from orthocast.science.matching.index import Index
+from orthocast.science.matching.index import Index, Target
 from orthocast.science.matching.records import Record, gather_profiles
 from orthocast.science.matching.search import expression_query, in_tissue, search, text_query
 from orthocast.usecases.matching.indexing import encoder_of
@@ -19,7 +18,7 @@ def find_matches(
     expression: Record,
     genes: GeneTable,
     *,
-    target: Species,
+    target: Target,
     top: int,
     tissue: str | None = None,
     opposite: bool = False,

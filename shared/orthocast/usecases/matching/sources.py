@@ -94,9 +94,7 @@ def _from_compendium(compendium: Compendium) -> Gathered:
                 values=values,
             )
         )
-    mice = studies["id"][studies["species"] == "mouse"]  # an index learns from mouse pairs alone
-    pairs = compendium.pairs[compendium.pairs["animal"].isin(mice)]
-    return Gathered(records, pairs.rename(columns={"animal": "mouse"})[PAIR_COLUMNS])
+    return Gathered(records, compendium.pairs[PAIR_COLUMNS])
 
 
 def _from_experiments(experiments: Mapping[str, Dataset | Effects], genes: GeneTable) -> Gathered:
