@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+import orthocast
 from benchmarks.measure import DATA, print_header, print_row
 from orthocast.science.arrays import Floats, Mask
 from orthocast.science.effects.preparation import prepare
@@ -51,7 +52,15 @@ def study(file: str) -> pd.DataFrame:
     return pd.DataFrame(splits(values - values.mean(axis=0), is_ill)).assign(file=file)
 
 
+def triples() -> None:
+    columns = ["rescue", "rescue_low", "rescue_high", "disease_genes", "genes_left", "genes_new"]
+    print_header("study", *columns)
+    for file in sorted((DATA / "triples").glob("*.gz")):
+        print_row(file.name, *next(orthocast.rescue(file)[columns].itertuples(index=False)))
+
+
 def main() -> None:
+    triples()
     studies = pd.read_csv(DATA / "studies" / "studies.tsv", sep="\t")
     studies = studies.query("kind == 'matrix' and (n_case >= 6 or n_control >= 6)")
     table = pd.concat(map(study, studies["file"]))

@@ -9,6 +9,7 @@ import pandas as pd
 from orthocast.errors import InputError, NotFoundError
 from orthocast.formats.sheets import sample_column
 from orthocast.formats.tables import read_table
+from orthocast.limits import will_use
 from orthocast.notes import WarningNote, note_about
 from orthocast.options import several
 from orthocast.science.dataset import Dataset
@@ -73,9 +74,13 @@ def measure_contrasts(
 ) -> pd.DataFrame:
     """LONG_COLUMNS, contrast by contrast, with the strongest genes of each first."""
     dataset, resolution = open_matrix(source, options)
+    size = 0  # of the table, which may be larger than the matrix
 
     def measure(part: Dataset) -> tuple[pd.DataFrame, list[str]]:
+        nonlocal size
         plan = _plan(part, options, case, control, within, baseline, trend)
+        size += 8 * len(LONG_COLUMNS) * len(plan.names) * len(part.values)
+        will_use(size // 2)  # room is made for several copies, and this needs two
         table, rows, notes = plan_effects(part.values, resolution, plan, options.get("scale"))
         return table, [*notes, summarise(with_set_aside(rows, part))]
 
@@ -97,7 +102,7 @@ def contrasts_in(source: Any) -> dict[str, pd.DataFrame]:
     if list(table)[: len(LONG_COLUMNS)] != LONG_COLUMNS:
         return {}
     parts = pd.DataFrame(table, copy=False).groupby("contrast", sort=False)
-    return {str(name): part.drop(columns="contrast") for name, part in parts}
+    return {str(name): part.drop(columns=["contrast", "effect"]) for name, part in parts}
 
 
 def _plan(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.limits import will_use
 from orthocast.notes import WarningNote, note_about
 from orthocast.science.arrays import Floats, Ints, descending
 from orthocast.science.dataset import Species
@@ -82,6 +83,7 @@ def measure_trials(
     plan = plan_levels(column, vehicle, case=others, covariates=covariates_of(dataset, options))
     _require_arms(plan, f"{healthy} vs {vehicle}")
 
+    will_use(8 * len(dataset.values) * len(plan.samples) * len(plan.names))  # a trial for each
     prepared = prepare(
         dataset.values, resolution, plan.samples, plan.design.groups, scale=options.get("scale")
     )
@@ -206,7 +208,7 @@ def _columns(name: str, rescue: Rescue) -> dict[str, Floats]:
 
 
 def _by_contrast(measure: str, changes: Floats, pvalues: Floats) -> dict[str, Floats]:
-    columns = {}
+    columns: dict[str, Floats] = {}
     for name, change, pvalue in zip(CONTRASTS, changes, pvalues, strict=True):
         columns |= {f"{name}_{measure}": change, f"{name}_qvalue": p_to_q(pvalue)}
     return columns

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import orthocast
 from orthocast.notes import warnings_in
 from orthocast.usecases.effects import measure_effects, open_dataset
 from tests.experiments import count_matrix, log_matrix
@@ -85,3 +86,10 @@ def test_coordinates_and_distances_equal_their_definitions():
         for group in (rest, others)
     ]
     np.testing.assert_allclose(quality[["distance_own", "distance_other"]].iloc[0], expected)
+
+
+@pytest.mark.parametrize("study", ["cholestasis_PRJNA1004741_pnac", "ibd_tct_rag2"])
+def test_the_signal_is_not_clear_where_no_gene_differs(data, study):
+    effects = measure_effects(data / "studies" / f"mouse_{study}.tsv.gz")
+    assert effects.table["qvalue"].min() > 0.05
+    assert any(r.startswith("Signal: weak") for r in orthocast.applicability(effects)["reasons"])

@@ -65,11 +65,13 @@ def check_pairs(prepared: Prepared, plan: Plan) -> dict[str, list[WarningNote]]:
 
 
 def long_table(tables: dict[str, pd.DataFrame], column: str = "contrast") -> pd.DataFrame:
-    """The tables one after another, named in a first column, with the notes of each."""
-    notes = [
-        note_about(name, note)
-        for name, each in tables.items()
-        for note in each.attrs.get("notes", ())
+    """The tables one after another, named in a first column. A note that all have stands once."""
+    own = {name: each.attrs.get("notes", ()) for name, each in tables.items()}
+    shared = [
+        note for note in next(iter(own.values())) if all(note in each for each in own.values())
+    ]
+    notes = shared + [
+        note_about(name, note) for name in own for note in own[name] if note not in shared
     ]
     table = pd.concat(
         [pd.DataFrame(each, copy=False) for each in tables.values()], ignore_index=True
