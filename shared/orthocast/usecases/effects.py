@@ -199,7 +199,7 @@ def cell_type_column(dataset: Dataset) -> str | None:
 
 def refuse_mixed_cell_types(dataset: Dataset, compared: Sequence[str]) -> None:
     if column := cell_type_column(dataset):
-        types = sample_column(dataset, column).reindex(compared).dropna().unique()
+        types = sample_column(dataset, column).reindex(list(compared)).dropna().unique()
         if len(types) > 1:
             raise InputError(
                 "SEVERAL_CONTRASTS",
