@@ -1,6 +1,6 @@
 apiVersion: v2
 name: orthocast
-description: Predict the human effect of each gene from a mouse expression experiment, over gRPC.
+description: Predict the human effect of each gene from an animal expression experiment, over gRPC.
 type: application
 version: 0.1.0
 appVersion: 0.1.0
