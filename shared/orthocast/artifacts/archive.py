@@ -7,6 +7,7 @@ import dataclasses
 import hashlib
 import io
 import json
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +16,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Generic, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import IO, Any, Generic, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,9 @@ from orthocast.notes import WarningNote
 Value = TypeVar("Value")
 Decoder = Callable[[Any, Any], Any]  # (a stored field, its type) → its value
 
+Members = dict[str, list[Any]]  # the parts of each, as bytes or a view of them
+
+_SPOOLED_BYTES = 2**29
 MANIFEST = "manifest.json"
 _BAD_BYTES = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError)
 _BAD_FIELDS = (AttributeError, LookupError, TypeError, ValueError)
@@ -57,15 +61,20 @@ class Kind(Generic[Value]):
     )
 
     def pack(self, value: Value) -> bytes:
-        members: dict[str, bytes] = {}
+        self._write(value, buffer := io.BytesIO())
+        return buffer.getvalue()
+
+    def _write(self, value: Value, stream: IO[bytes]) -> None:
+        members: Members = {}
         fields = _encode(value, self.name, members)
         manifest = {"kind": self.name, "format_version": self.version, "fields": fields}
-        members[MANIFEST] = json.dumps(manifest, indent=1).encode()
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w") as archive:
-            for name, content in members.items():
-                archive.writestr(zipfile.ZipInfo(name), content)  # ZipInfo's date is fixed
-        return buffer.getvalue()
+        members[MANIFEST] = [json.dumps(manifest, indent=1).encode()]
+        with zipfile.ZipFile(stream, "w") as archive:
+            for name, parts in members.items():
+                member = zipfile.ZipInfo(name)  # its date is fixed
+                member.file_size = sum(map(len, parts))
+                with archive.open(member, "w") as content:
+                    content.writelines(parts)
 
     def unpack(self, content: bytes | Path) -> Value:
         with _opened(content, self.name) as (archive, manifest):
@@ -90,7 +99,11 @@ class Kind(Generic[Value]):
         return source if isinstance(source, self.schema) else self.load(str(source))
 
     def digest(self, value: Value) -> str:
-        return content_hash(self.pack(value))
+        """The hash of `pack`, without a second copy of what may fill most of the memory."""
+        with tempfile.SpooledTemporaryFile(_SPOOLED_BYTES) as stream:
+            self._write(value, stream)
+            stream.seek(0)
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
     def _check(self, kind: str, version: int) -> None:
         if kind != self.name:
@@ -135,18 +148,19 @@ def _opened(content: bytes | Path, what: str) -> Iterator[tuple[_Archive, Any]]:
             ) from error
 
 
-def _encode(value: Any, path: str, members: dict[str, bytes]) -> Any:
+def _encode(value: Any, path: str, members: Members) -> Any:
     """The JSON form of `value`, in which a table or an array is the name of its member."""
-    if isinstance(value, pd.DataFrame | np.ndarray):
-        buffer = io.BytesIO()
-        if isinstance(value, pd.DataFrame):
-            name = f"{path}.parquet"
-            table = pa.Table.from_pandas(value)
-            pq.write_table(table, buffer, compression="zstd", use_dictionary=False)
-        else:
-            name = f"{path}.npy"
-            np.save(buffer, np.asarray(value, order="C"), allow_pickle=False)
-        members[name] = buffer.getvalue()
+    if isinstance(value, pd.DataFrame):
+        table, buffer = pa.Table.from_pandas(value), io.BytesIO()
+        pq.write_table(table, buffer, compression="zstd", use_dictionary=False)
+        members[name := f"{path}.parquet"] = [buffer.getvalue()]
+        return name
+    if isinstance(value, np.ndarray):
+        array, header = np.asarray(value, order="C"), io.BytesIO()
+        np.lib.format.write_array_header_1_0(
+            header, np.lib.format.header_data_from_array_1_0(array)
+        )
+        members[name := f"{path}.npy"] = [header.getvalue(), array.reshape(-1).view(np.uint8)]
         return name
     if isinstance(value, WarningNote):
         return value.document()

@@ -22,6 +22,7 @@ from orthocast.science.effects import DEFAULT_STATISTIC, Effects, Statistic
 from orthocast.science.effects.contrast import require_enough_samples
 from orthocast.science.effects.quality import quality_notes
 from orthocast.science.genes import GeneTable
+from orthocast.science.translate.model import Model
 from orthocast.usecases.effects import measure_effects
 from orthocast.usecases.genes import gene_table
 from orthocast.usecases.studies import study_options
@@ -88,10 +89,13 @@ def assemble_compendium(
     return replace(grown, provenance=provenance)
 
 
-def learnt_from(compendium: Compendium, *, seed: int, **parameters: object) -> Provenance:
+def learnt_from(
+    compendium: Compendium, base: Model | None, *, seed: int, **parameters: object
+) -> Provenance:
     """The provenance of a model or an evaluation."""
     return Provenance(
-        inputs={"compendium": COMPENDIUM.digest(compendium)},
+        inputs={"compendium": COMPENDIUM.digest(compendium)}
+        | ({"base": base.fingerprint} if base else {}),
         parameters=parameters,
         seed=seed,
         ortholog_version=compendium.provenance.ortholog_version,

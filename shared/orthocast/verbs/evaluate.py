@@ -61,7 +61,7 @@ def evaluate(request: Evaluate, context: Context) -> Result[Evaluation]:
             pathways=None if sets is None else open_pathways(sets, compendium.orthologs).members,
             runner=context.runner(request.runner),
         )
-        provenance = learnt_from(compendium, seed=request.seed, full=request.full)
+        provenance = learnt_from(compendium, None, seed=request.seed, full=request.full)
         return replace(evaluation, provenance=provenance)
 
     return Result(context.keep(EVALUATION, make))

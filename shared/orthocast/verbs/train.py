@@ -53,6 +53,8 @@ def train(request: Train, context: Context) -> Result[Model]:
         model = train_model(
             view_studies(compendium), method=request.method, runner=runner, **choices
         )
-        return replace(model, provenance=learnt_from(compendium, method=model.method(), **choices))
+        return replace(
+            model, provenance=learnt_from(compendium, None, method=model.method(), **choices)
+        )
 
     return Result(context.keep(MODEL, make))

@@ -17,6 +17,8 @@ ARRAYS = {
     "qvalue": "qvalue",
     "mean_expression": "mean_expression",
 }
+# These only rank genes, or are compared with round thresholds.
+HALF_PRECISION = ("qvalue", "mean_expression")
 STUDY_COLUMNS = ("id", "species", "disease", "tissue", "study", "design")
 DESIGNS = ("disease", "treatment")
 PAIR_COLUMNS = ("disease", "animal", "human")
@@ -24,7 +26,7 @@ PAIR_COLUMNS = ("disease", "animal", "human")
 
 @dataclass(frozen=True)
 class Compendium:
-    """The arrays are float32 (studies, orthologs), with NaN for what was not measured."""
+    """The arrays are (studies, orthologs), float32 or HALF_PRECISION, with NaN for what was not measured."""
 
     # A row per contrast: STUDY_COLUMNS, `n_case n_control n_orthologs scale`, and the user's own.
     studies: pd.DataFrame

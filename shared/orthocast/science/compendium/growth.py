@@ -9,7 +9,13 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.science.arrays import Floats
-from orthocast.science.compendium.collection import ARRAYS, PAIR_COLUMNS, STUDY_COLUMNS, Compendium
+from orthocast.science.compendium.collection import (
+    ARRAYS,
+    HALF_PRECISION,
+    PAIR_COLUMNS,
+    STUDY_COLUMNS,
+    Compendium,
+)
 from orthocast.science.compendium.pairing import pair_automatically
 from orthocast.science.effects import Statistic
 
@@ -57,7 +63,10 @@ def grow(
     unpaired = len(studies) - pairs["animal"].nunique() - pairs["human"].nunique()
     still_out = base.excluded[~base.excluded["id"].isin(offered["id"])]
     arrays: dict[str, Any] = {
-        name: np.vstack([getattr(base, name), *(entry.arrays[name] for entry in kept)])
+        name: np.vstack(
+            [getattr(base, name), *(entry.arrays[name] for entry in kept)],
+            dtype=np.float16 if name in HALF_PRECISION else np.float32,
+        )
         for name in ARRAYS
     }
     factors = [entry.covariation for entry in kept]

@@ -15,7 +15,8 @@ from orthocast.science.translate.contrast import (
     read_contrast,
     usual_response,
 )
-from orthocast.science.translate.fit import fit
+from orthocast.science.translate.fit import fit_pairs
+from orthocast.science.translate.growth import can_grow, grow_model
 from orthocast.science.translate.lines import Lines
 from orthocast.science.translate.model import Method, Model
 from orthocast.science.translate.studies import Pair, Studies
@@ -38,18 +39,32 @@ class Trial:
 
 
 def hold_out(
-    studies: Studies, pairs: list[Pair], *, method: Method, seed: int, assess_fit: bool = False
+    studies: Studies,
+    pairs: list[Pair],
+    *,
+    method: Method,
+    seed: int,
+    assess_fit: bool = False,
+    base: Model | None = None,
 ) -> tuple[Model, Iterator[tuple[list[Pair], Trial]]]:
     """The model that has not seen the disease of `pairs`, and each animal's pairs and trial."""
     rest = studies.without([pairs[0].disease])  # it still holds their rows, but learns from none
-    model = train_model(rest, method=method, seed=seed, assess_fit=assess_fit, runner=ONE_THREAD)
-    minimum = fit(*rest.paired_effects(), seed=seed, penalty="minimum", runner=ONE_THREAD)
+    if base:
+        model = grow_model(base, rest) if can_grow(rest) else base
+    else:
+        model = train_model(
+            rest, method=method, seed=seed, assess_fit=assess_fit, runner=ONE_THREAD
+        )
+    minimum = fit_pairs(rest, seed=seed, penalty="minimum", runner=ONE_THREAD)
     averages = {tissue: human_averages(rest, tissue) for tissue in {pair.tissue for pair in pairs}}
 
     def trials() -> Iterator[tuple[list[Pair], Trial]]:
         for animal in dict.fromkeys(pair.animal for pair in pairs):
             own = [pair for pair in pairs if pair.animal == animal]
             trial = _trial(own[0], rest, model, minimum, averages[own[0].tissue])
+            if base:
+                plain = _contrast(base, rest, animal, own[0].tissue)
+                trial.predictions["base"] = ensemble_columns(base, plain)["prediction"]
             yield own, _with_ensemble(trial, own[0], rest, model) if model.ensemble else trial
 
     return model, trials()
@@ -83,8 +98,7 @@ def _trial(
 
 
 def _with_ensemble(trial: Trial, pair: Pair, studies: Studies, model: Model) -> Trial:
-    tissue = pair.tissue if pair.tissue in model.tissues else None
-    told, untold = (_contrast(model, studies, pair.animal, name) for name in (tissue, None))
+    told, untold = (_contrast(model, studies, pair.animal, name) for name in (pair.tissue, None))
     wrong = studies.pairs[pair.animal % len(studies.pairs)].animal  # of another disease
     typicals = {"ensemble": None} | (
         {"ensemble_disease_other": usual_response(model, told.tissue)}
@@ -94,7 +108,7 @@ def _with_ensemble(trial: Trial, pair: Pair, studies: Studies, model: Model) -> 
     columns = {name: ensemble_columns(model, told, typical) for name, typical in typicals.items()}
     controls = {
         "ensemble_tissue_not_given": untold,
-        "ensemble_wrong_animal": _contrast(model, studies, wrong, tissue),
+        "ensemble_wrong_animal": _contrast(model, studies, wrong, pair.tissue),
     }
     predictions = columns | {name: ensemble_columns(model, one) for name, one in controls.items()}
     return replace(
@@ -109,6 +123,6 @@ def _with_ensemble(trial: Trial, pair: Pair, studies: Studies, model: Model) -> 
 
 
 def _contrast(model: Model, studies: Studies, row: int, tissue: str | None) -> AnimalContrast:
-    source = studies.compendium
+    source, tissue = studies.compendium, tissue if tissue in model.tissues else None
     measures = source.effect[row], source.log2fc[row], studies.profile(row)
     return read_contrast(model, source.studies["species"].iloc[row], *measures, tissue)

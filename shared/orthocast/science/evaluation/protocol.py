@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from orthocast.science.evaluation.holdout import Trial, hold_out
 from orthocast.science.evaluation.measures import Outcome, Row
 from orthocast.science.evaluation.results import Evaluation
 from orthocast.science.scoring.thresholds import finds_more
-from orthocast.science.translate.ensemble_training import supports_ensemble
+from orthocast.science.translate.ensemble_training import MIN_DISEASES, supports_ensemble
 from orthocast.science.translate.model import Method, Model
 from orthocast.science.translate.studies import Pair, Studies
 
@@ -27,9 +28,13 @@ def leave_one_disease_out(
     full: bool,
     seed: int,
     pathways: csr_array | None,
+    base: Model | None = None,
     runner: Runner,
 ) -> Evaluation:
-    """Score `pairs`. `full` adds the paper's classifier. `pathways` is (sets, orthologs)."""
+    """Score `pairs`. `full` adds the paper's classifier. `pathways` is (sets, orthologs).
+
+    With `base`, each model is that one grown, and `base` itself is scored beside it.
+    """
     diseases = sorted({pair.disease for pair in pairs})
     rests = [studies.without([disease]) for disease in diseases]
     if not rests or not all(rest.pairs for rest in rests):
@@ -37,7 +42,7 @@ def leave_one_disease_out(
             "TOO_FEW_DISEASES",
             "Evaluation needs pairs of two or more diseases from separate studies.",
         )
-    method: Method = "ensemble" if all(map(supports_ensemble, rests)) else "fit"
+    method: Method = "ensemble" if base or all(map(supports_ensemble, rests)) else "fit"
     species = set(studies.compendium.studies["species"].iloc[[pair.animal for pair in pairs]])
     score = partial(
         _fold,
@@ -46,6 +51,7 @@ def leave_one_disease_out(
         full=full,
         seed=seed,
         pathways=pathways,
+        base=base,
         baseline=species.pop() if len(species) == 1 else "animal",
     )
     held_out = [[pair for pair in pairs if pair.disease == disease] for disease in diseases]
@@ -54,7 +60,19 @@ def leave_one_disease_out(
         name: pd.concat([fold[name] for fold in folds], ignore_index=True) for name in folds[0]
     }
     notes = ("There are too few diseases to evaluate the ensemble.",) if method == "fit" else ()
-    return Evaluation(**tables, notes=notes)
+    evaluation = Evaluation(**tables, notes=notes)
+    return replace(evaluation, notes=tuple(_against_base(evaluation))) if base else evaluation
+
+
+def _against_base(evaluation: Evaluation) -> Iterable[str]:
+    for gain in evaluation.differences().query("over == 'base'").to_dict("records"):
+        diseases = evaluation.scores["disease"][evaluation.scores["design"] == gain["design"]]
+        is_clear = diseases.nunique() >= MIN_DISEASES and gain["r_low"] * gain["r_high"] > 0
+        verdict = ("beats" if gain["r"] > 0 else "loses to") if is_clear else "is not shown to beat"
+        yield (
+            f"On held-out {gain['design']}s, the grown model {verdict} its base: r changes by "
+            f"{gain['r']:+.3f} ({gain['r_low']:+.3f} to {gain['r_high']:+.3f})."
+        )
 
 
 def _fold(
@@ -65,9 +83,10 @@ def _fold(
     full: bool,
     seed: int,
     pathways: csr_array | None,
+    base: Model | None,
     baseline: str,
 ) -> dict[str, pd.DataFrame]:
-    model, trials = hold_out(studies, pairs, method=method, seed=seed, assess_fit=full)
+    model, trials = hold_out(studies, pairs, method=method, seed=seed, assess_fit=full, base=base)
     ids, species = (studies.compendium.studies[name].to_numpy() for name in ("id", "species"))
     tables: dict[str, list[Row]] = defaultdict(list)
     for own, trial in trials:

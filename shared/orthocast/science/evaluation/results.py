@@ -60,7 +60,7 @@ class Evaluation:
         comparisons = (
             ("fit", self.baseline),
             *(("ensemble", other) for other in (self.baseline, "fit_minimum_error")),
-            ("ensemble", "ensemble_wrong_animal"),
+            *(("ensemble", other) for other in ("ensemble_wrong_animal", "base")),
             ("ensemble_disease_other", "tissue_average"),
         )
         return pd.DataFrame(

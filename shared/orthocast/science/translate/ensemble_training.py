@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from orthocast.runner import Runner
-from orthocast.science.arrays import Floats, Mask
+from orthocast.science.arrays import Floats
 from orthocast.science.translate.calibration import Evidence, Example, calibrate
 from orthocast.science.translate.ensemble import ANY_TISSUE, Ensemble, Projection, Tissue
 from orthocast.science.translate.modules import Modules, find_modules
@@ -62,29 +62,41 @@ def train_ensemble(studies: Studies, *, seed: int, runner: Runner) -> Ensemble:
 
 
 def learn_projection(studies: Studies) -> Projection:
-    responses, genes = pool_responses(studies), len(studies.compendium.orthologs)
-    members = responses.members
-    sums = {}
-    for name in np.unique(studies.tissue[studies.humans]).tolist():
-        rows = np.flatnonzero(studies.humans & (studies.tissue == name))
-        sums[name] = np.zeros((3, genes), np.float32), rows
-        for profile in map(studies.profile, rows):
-            sums[name][0][:] += profile.fold_change**2, profile.effect**2, profile.measured
-    overall = _mean_squares(np.sum([total for total, _ in sums.values()], axis=0), 1)
-    is_disease = (members["design"] == "disease").to_numpy()
-    common = _mean_response(responses, is_disease)
-    tissues = {ANY_TISSUE: _tissue(common / 2, overall, np.count_nonzero(studies.humans))}
-    for name, (total, rows) in sums.items():
-        if name and studies.are_independent(rows):
-            local = _mean_response(responses, is_disease & (members["tissue"] == name).to_numpy())
-            tissues[name] = _tissue(local + common / 2, _mean_squares(total, overall), len(rows))
+    responses, sums = pool_responses(studies), {}
+    rows = {
+        name: np.flatnonzero(studies.humans & (studies.tissue == name))
+        for name in np.unique(studies.tissue[studies.humans]).tolist()
+    }
+    for name in rows:
+        sums[name] = np.zeros((3, len(studies.compendium.orthologs)), np.float32)
+        for profile in map(studies.profile, rows[name]):
+            sums[name] += profile.fold_change**2, profile.effect**2, profile.measured
+    overall = _mean_squares(np.sum(list(sums.values()), axis=0), 1)
+
+    def tissue(name: str, mean_squares: Floats, contrasts: int) -> Tissue:
+        sizes = np.sqrt(mean_squares).astype(np.float16)
+        return Tissue(usual_effects(responses, name), sizes[0], sizes[1], contrasts)
+
+    tissues = {ANY_TISSUE: tissue(ANY_TISSUE, overall, int(studies.humans.sum()))}
+    for name in rows:
+        if name and studies.are_independent(rows[name]):
+            tissues[name] = tissue(name, _mean_squares(sums[name], overall), len(rows[name]))
     return Projection(responses, tissues)
 
 
-def _mean_response(responses: Responses, members: Mask) -> Floats:
-    """It is made of the responses: a mean of the contrasts, less those, would leave one study."""
-    counts = np.bincount(responses.members["response"], members)
-    return responses.mix(counts / (counts.sum() + PRIOR_CONTRASTS))
+def usual_effects(responses: Responses, tissue: str) -> Floats:
+    """The mean over the tissue's diseases, plus half that over all diseases.
+
+    It is made of the responses: a mean of the contrasts, less those, would leave one study.
+    """
+    response, design, site = (
+        responses.members[c].to_numpy() for c in ("response", "design", "tissue")
+    )
+    scopes = design == "disease", (design == "disease") & (site == tissue) & bool(tissue)
+    overall, local = (
+        np.bincount(response, scope) / (scope.sum() + PRIOR_CONTRASTS) for scope in scopes
+    )
+    return responses.mix(local + overall / 2).astype(np.float16)
 
 
 def _mean_squares(sums: Floats, prior: Floats | float) -> Floats:
@@ -93,11 +105,6 @@ def _mean_squares(sums: Floats, prior: Floats | float) -> Floats:
     return np.where(
         count > 1, (squares + PRIOR_CONTRASTS * prior) / (count + PRIOR_CONTRASTS), prior
     )
-
-
-def _tissue(usual: Floats, mean_squares: Floats, contrasts: int) -> Tissue:
-    fold_change_size, effect_size = np.sqrt(mean_squares).astype(np.float16)
-    return Tissue(usual.astype(np.float16), fold_change_size, effect_size, int(contrasts))
 
 
 def _without_typical(example: Example) -> Example:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from orthocast.science.arrays import Floats, Ints
 from orthocast.science.translate.responses import Responses
-from orthocast.science.translate.studies import Studies
+from orthocast.science.translate.studies import Studies, evenly
 
 MOST_RESPONSES = 200  # bounds a model's size and a prediction's time
 MOST_FACTORS = 256  # of a tissue's covariation
@@ -53,7 +53,9 @@ def _pools(studies: Studies) -> list[Ints]:
 
 
 def _direction(studies: Studies, rows: list[np.intp]) -> Floats:
-    total: Floats = np.sum([studies.profile(int(row)).response for row in rows], axis=0)
+    total: Floats = np.sum(
+        [studies.profile(row).response for row in evenly(np.array(rows), 20)], axis=0
+    )
     return total / (np.linalg.norm(total) or 1)
 
 

@@ -14,7 +14,10 @@ from orthocast.science.compendium import Compendium
 from orthocast.science.scoring.thresholds import Observed
 from orthocast.science.translate.profile import Profile, read_profile
 
-CACHED_PROFILES = 400  # 0.5 MB each; those of a larger compendium are worked out again
+# Those of a larger compendium are worked out again each time.
+CACHED_PROFILES = 300  # 0.5 MB each
+CACHED_FACTORS = 1000
+SAMPLE = 500
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Studies:
     study: NDArray[np.str_]
     all_pairs: tuple[Pair, ...]
     _profiles: dict[int, Profile] = field(default_factory=dict)
+    _factors: dict[int, Floats] = field(default_factory=dict)
 
     @property
     def humans(self) -> Mask:
@@ -72,11 +76,15 @@ class Studies:
         """Whether they span two studies, as all that a model stores must."""
         return len(set(self.study[rows])) >= 2
 
+    def sample(self, contrasts: Mask) -> Ints:
+        """Enough of these rows to estimate from."""
+        return evenly(np.flatnonzero(contrasts), SAMPLE)
+
     def profile(self, row: int) -> Profile:
         if (profile := self._profiles.get(row)) is None:
             source = self.compendium
             measures = source.effect, source.log2fc, source.qvalue, source.mean_expression
-            profile = read_profile(*(values[row] for values in measures))
+            profile = read_profile(*(values[row].astype(np.float32) for values in measures))
             if len(self._profiles) < CACHED_PROFILES:
                 self._profiles[row] = profile
         return profile
@@ -84,19 +92,21 @@ class Studies:
     def covariation(self, contrasts: Mask, limit: int) -> Floats:
         """At most `limit` of their factors: (factors, orthologs)."""
         rows = np.flatnonzero(contrasts[self.compendium.covariation_study])
-        factors = self.compendium.covariation[evenly(rows, limit)].astype(np.float32)
-        # Halfway to equal lengths, so that no one study's strongest factor dominates.
-        factors /= np.maximum(np.einsum("fg,fg->f", factors, factors), 1e-12)[:, None] ** 0.25
-        return factors
+        factors = np.empty((0, len(self.compendium.orthologs)), np.float32)
+        return np.vstack([factors, *map(self._factor, evenly(rows, limit))])
+
+    def _factor(self, row: int) -> Floats:
+        """Halfway to unit length, so that no one study's strongest factor dominates."""
+        if (factor := self._factors.get(row)) is None:
+            factor = self.compendium.covariation[row].astype(np.float32)
+            factor /= max(np.einsum("g,g->", factor, factor), 1e-12) ** 0.25
+            if len(self._factors) < CACHED_FACTORS:
+                self._factors[row] = factor
+        return factor
 
     def pair_rows(self) -> Ints:
         """(2, pairs): the animal rows and the human rows."""
         return np.array([(pair.animal, pair.human) for pair in self.pairs]).reshape(-1, 2).T
-
-    def paired_effects(self) -> tuple[Floats, Floats]:
-        """The animal and the human effects of the pairs: (pairs, orthologs), NaN for missing."""
-        animal, human = self.pair_rows()
-        return self.compendium.effect[animal], self.compendium.effect[human]
 
     def pair_groups(self) -> Ints:
         """A number for each pair, shared by pairs that a disease or a study links."""
@@ -118,7 +128,7 @@ class Studies:
         for row in contrasts:
             effect, log2fc = source.effect[row][genes], source.log2fc[row][genes]
             log2fc = effect if np.isnan(log2fc).all() else np.nan_to_num(log2fc)
-            sides.append(Observed(effect, log2fc, source.qvalue[row][genes]))
+            sides.append(Observed(effect, log2fc, source.qvalue[row][genes].astype(np.float32)))
         return sides
 
 

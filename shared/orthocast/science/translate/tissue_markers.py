@@ -46,7 +46,7 @@ def find_markers(studies: "Studies") -> TissueMarkers:
     has_levels = studies.kept & studies.has_expression & (studies.tissue != "")
     levels = {}
     for tissue in np.unique(studies.tissue[has_levels]).tolist():
-        rows = np.flatnonzero(has_levels & (studies.tissue == tissue))
+        rows = studies.sample(has_levels & (studies.tissue == tissue))
         if studies.are_independent(rows):
             weights = np.where(studies.is_human[rows], 1, 2)  # it is animals that are recognised
             ranked = (studies.profile(row).expression_rank for row in rows)
@@ -56,6 +56,6 @@ def find_markers(studies: "Studies") -> TissueMarkers:
     table = np.array(list(levels.values()))
     elsewhere = np.sort(table, axis=0)[int(0.85 * (len(table) - 1))]
     genes = np.argsort(elsewhere - table, axis=1, kind="stable")[:, :MARKERS].astype(np.int32)
-    animals = np.flatnonzero(studies.animals)
+    animals = studies.sample(studies.animals)
     activity = [studies.profile(row).activity[genes].mean(axis=1) for row in animals]
     return TissueMarkers(tuple(levels), genes, np.mean(activity, axis=0))
