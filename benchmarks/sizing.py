@@ -36,16 +36,21 @@ from tests.cluster.nodes import running
 
 SPECIES, DISEASES, TISSUES = ("mouse", "human"), 10, 5
 SAMPLES, FACTORS = 10, 8  # ten samples give the most factors that a compendium keeps
+MATRICES = 1000
 PROFILE_GENES = 500
 TASKS = 2000
 
 Work = Callable[[], object]
 
 
+def diseases(count: int) -> int:
+    return max(DISEASES, count // 20)
+
+
 def studies(count: int) -> pd.DataFrame:
     """Half are mouse, and each has one partner."""
     rows = np.arange(count)
-    disease = rows // 2 % DISEASES
+    disease = rows // 2 % diseases(count)
     columns = {"id": rows, "disease": disease, "tissue": disease % TISSUES}
     return checked_studies(pd.DataFrame(columns).assign(species=np.take(SPECIES, rows % 2)))
 
@@ -63,17 +68,23 @@ def write_matrices(folder: Path) -> None:
 
 
 def write_compendium(count: int, path: Path) -> None:
+    """Up to MATRICES of the studies are matrices, and the rest result tables."""
     random, orthologs, table = np.random.default_rng(0), gene_table().orthologs, studies(count)
     normal = partial(random.standard_normal, dtype=np.float32)
-    responses = normal((DISEASES, len(orthologs)))
+    responses = normal((diseases(count), len(orthologs)))
 
-    def entry(disease: str) -> Entry:
+    def entry(number: int, disease: str) -> Entry:
         effect = 0.5 * responses[int(disease)] + normal(len(orthologs))
         arrays = dict.fromkeys(ARRAYS, effect) | {"qvalue": np.exp(-(effect**2))}
         facts = {"n_case": SAMPLES // 2, "n_control": SAMPLES // 2, "n_orthologs": len(orthologs)}
-        return Entry("", arrays, facts, normal((FACTORS, len(orthologs))).astype(np.float16))
+        return Entry(
+            "",
+            arrays,
+            facts,
+            normal((FACTORS * (number < MATRICES), len(orthologs))).astype(np.float16),
+        )
 
-    entries = list(map(entry, table["disease"]))
+    entries = list(map(entry, range(count), table["disease"]))
     COMPENDIUM.save(grow(empty_compendium(orthologs, "moderated"), table, entries, None), path)
 
 
@@ -117,8 +128,8 @@ def matching(count: int, folder: Path) -> Work:
 
 JOBS = {
     "`compendium build`": (building, (50, 100, 200)),
-    "`train --method fit`": (partial(training, "fit"), (100, 200, 800)),
-    "`train`": (partial(training, "ensemble"), (50, 100, 200)),
+    "`train --method fit`": (partial(training, "fit"), (100, 1000)),
+    "`train`": (partial(training, "ensemble"), (100, 1000, 10_000)),
     "`evaluate`": (evaluating, (20,)),
     "`suggest-pairs`": (matching, (1000, 2000, 4000)),
 }
@@ -154,8 +165,8 @@ def main() -> None:
     ):
         folder = Path(name)
         write_matrices(folder)
-        for count in 20, 50, 100, 200, 800:
-            write_compendium(count, folder / f"compendium{count}")
+        for count in 20, 100, 1000, 10_000:
+            new.submit(write_compendium, count, folder / f"compendium{count}").result()
         for count in JOBS["`suggest-pairs`"][1]:
             new.submit(write_index, count, folder / f"index{count}").result()
         print_header("job", "studies", "CPU s", "peak MB")
@@ -163,10 +174,10 @@ def main() -> None:
             for count in counts:
                 print_row(job, f"{count:,}", *new.submit(cost, prepare, count, folder).result())
         print_header("data", "studies", "MB")
-        for kind, count in ("compendium", 800), ("index", 4000):
+        for kind, count in ("compendium", 1000), ("index", 4000):
             print_row(kind, f"{count:,}", (folder / f"{kind}{count}").stat().st_size / 1e6)
-        shared = pickle.dumps(view_studies(COMPENDIUM.load(folder / "compendium200")), protocol=5)
-        print_row("what each Dask worker is sent to train", 200, len(shared) / 1e6)
+        shared = pickle.dumps(view_studies(COMPENDIUM.load(folder / "compendium100")), protocol=5)
+        print_row("what each Dask worker is sent to train", 100, len(shared) / 1e6)
         dask_overhead(folder)
 
 

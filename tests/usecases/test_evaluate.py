@@ -37,6 +37,12 @@ def test_treatments_are_scored_apart_and_never_as_a_stated_disease(simulated_com
     assert not {"tissue_average", "ensemble_disease_other"} & set(treatments["predictor"])
 
 
+def test_a_grown_model_is_scored_beside_its_base(simulated_compendium):
+    evaluation = orthocast.evaluate(simulated_compendium, base="starter")
+    r = evaluation.summary().set_index("predictor")["r"]
+    assert f"r changes by {r['ensemble'] - r['base']:+.3f}" in evaluation.notes[0]
+
+
 def test_the_document_is_plain_json_and_survives_storage(simulated):
     document = json.loads(json.dumps(simulated.document(), allow_nan=False))
     assert EVALUATION.unpack(EVALUATION.pack(simulated)).document() == document

@@ -111,3 +111,24 @@ def test_five_pairs_give_intervals_that_have_a_width(simulated_compendium):
     table = orthocast.predict(experiment(seed=9), model=orthocast.train(five))
     assert (table["high"] - table["low"]).min() > 0.5
     assert 1 / 7 <= table.attrs["applicability"]["probability"] <= 6 / 7
+
+
+def test_the_starter_grows_with_private_human_studies(simulated_compendium):
+    grown = orthocast.train(with_pairs_of(simulated_compendium), base="starter")
+    human = orthocast.effects(experiment("human", "coeliac", seed=9)).set_index("entrez")["effect"]
+    before, after = (
+        orthocast.predict(experiment(disease="coeliac", seed=9), model=model, tissue="gut")
+        for model in ("starter", grown)
+    )
+    r = [t.set_index("human_entrez")["prediction"].corr(human) for t in (before, after)]
+    assert r[1] > r[0] + 0.2
+    assert "like coeliac (gut)" in " ".join(after.attrs["applicability"]["reasons"])
+    assert (after["high"] - after["low"]).min() > 0.5
+    with pytest.raises(InputError, match="already has human_"):
+        orthocast.train(simulated_compendium, base=grown)
+
+
+def test_one_human_study_cannot_grow_a_model(simulated_compendium):
+    one = replace(simulated_compendium, studies=simulated_compendium.studies.assign(study="ours"))
+    with pytest.raises(InputError, match="two independent studies"):
+        orthocast.train(one, base="starter")

@@ -243,6 +243,7 @@ class TrainModelRequest(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     PENALTY_FIELD_NUMBER: _builtins.int
     FOLDS_FIELD_NUMBER: _builtins.int
+    BASE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     request_id: _builtins.str
     compendium: _builtins.str
@@ -254,6 +255,8 @@ class TrainModelRequest(_message.Message):
     """FIT's penalty: `one-se`, the default, or `minimum`."""
     folds: _builtins.str
     """What FIT's cross-validation holds out: `pairs`, the default, or `diseases`."""
+    base: _builtins.str
+    """A model, or `starter`, to add the compendium's human studies to."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -267,10 +270,11 @@ class TrainModelRequest(_message.Message):
         seed: _builtins.int = ...,
         penalty: _builtins.str = ...,
         folds: _builtins.str = ...,
+        base: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["compendium", b"compendium", "folds", b"folds", "labels", b"labels", "method", b"method", "parent", b"parent", "penalty", b"penalty", "request_id", b"request_id", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "compendium", b"compendium", "folds", b"folds", "labels", b"labels", "method", b"method", "parent", b"parent", "penalty", b"penalty", "request_id", b"request_id", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -309,6 +313,7 @@ class EvaluateCompendiumRequest(_message.Message):
     FULL_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     GENE_SETS_FIELD_NUMBER: _builtins.int
+    BASE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     request_id: _builtins.str
     compendium: _builtins.str
@@ -316,6 +321,8 @@ class EvaluateCompendiumRequest(_message.Message):
     full: _builtins.bool
     """Adds the slow parts of the evaluation."""
     seed: _builtins.int
+    base: _builtins.str
+    """As in TrainModelRequest. The grown model is scored beside this one."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     @_builtins.property
@@ -332,10 +339,11 @@ class EvaluateCompendiumRequest(_message.Message):
         full: _builtins.bool = ...,
         seed: _builtins.int = ...,
         gene_sets: _abc.Iterable[Global___GeneSet] | None = ...,
+        base: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["compendium", b"compendium", "full", b"full", "gene_sets", b"gene_sets", "labels", b"labels", "parent", b"parent", "request_id", b"request_id", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "compendium", b"compendium", "full", b"full", "gene_sets", b"gene_sets", "labels", b"labels", "parent", b"parent", "request_id", b"request_id", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -32,6 +32,15 @@ ModelOption = Annotated[
         tool=True,
     ),
 ]
+BaseModel = Annotated[
+    Model | PathLike | None,
+    Stored(
+        "A model to add the compendium's human studies to, such as starter.",
+        "PATH_OR_NAME",
+        collection="models",
+        tool=True,
+    ),
+]
 AtlasOption = Annotated[
     Atlas | PathLike | None,
     Stored("From `build-atlas`, in place of the bundled one.", "ATLAS", collection="atlases"),

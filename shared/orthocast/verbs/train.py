@@ -3,8 +3,10 @@
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any
 
+from orthocast.errors import InputError
 from orthocast.runner import EVERY_CORE
 from orthocast.science.translate.fit import Penalty
+from orthocast.science.translate.growth import check_growth, grow_model
 from orthocast.science.translate.model import Model
 from orthocast.science.translate.studies import view_studies
 from orthocast.science.translate.training import Folds, train_model
@@ -17,6 +19,7 @@ from orthocast.verbs.options import (
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import (
+    BaseModel,
     CompendiumArgument,
     MethodOption,
     RunnerOption,
@@ -29,6 +32,7 @@ from orthocast.verbs.verb import verb
 class Train(Request):
     compendium: CompendiumArgument
     _: KW_ONLY
+    base: BaseModel = None
     method: MethodOption = None
     seed: Seed = 0
     penalty: Annotated[
@@ -37,6 +41,15 @@ class Train(Request):
     folds: Annotated[Folds, Option("What FIT's cross-validation holds out.")] = "pairs"
     runner: RunnerOption = EVERY_CORE
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.base is not None and (
+            self.method == "fit" or (self.penalty, self.folds) != ("one-se", "pairs")
+        ):
+            raise InputError(
+                "BAD_OPTION", "With `base`, FIT is not trained again; leave out its options."
+            )
+
 
 @verb(Train)
 def train(request: Train, context: Context) -> Result[Model]:
@@ -44,6 +57,11 @@ def train(request: Train, context: Context) -> Result[Model]:
 
     def make() -> Model:
         compendium = context.open(COMPENDIUM, request.compendium)
+        if request.base is not None:
+            base, studies = context.model(request.base), view_studies(compendium)
+            check_growth(base, studies)
+            provenance = learnt_from(compendium, base, seed=request.seed, method="ensemble")
+            return replace(grow_model(base, studies), provenance=provenance)
         choices: dict[str, Any] = {
             "seed": request.seed,
             "penalty": request.penalty,

@@ -26,7 +26,7 @@ PAIR_COLUMNS = ("disease", "animal", "human")
 
 @dataclass(frozen=True)
 class Compendium:
-    """The arrays are (studies, orthologs), float32 or HALF_PRECISION, with NaN for what was not measured."""
+    """The arrays are (studies, orthologs), float32 or HALF_PRECISION, and NaN if not measured."""
 
     # A row per contrast: STUDY_COLUMNS, `n_case n_control n_orthologs scale`, and the user's own.
     studies: pd.DataFrame

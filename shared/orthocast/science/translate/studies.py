@@ -106,7 +106,7 @@ class Studies:
 
     def pair_rows(self) -> Ints:
         """(2, pairs): the animal rows and the human rows."""
-        return np.array([(pair.animal, pair.human) for pair in self.pairs]).reshape(-1, 2).T
+        return np.array([(pair.animal, pair.human) for pair in self.pairs], int).reshape(-1, 2).T
 
     def pair_groups(self) -> Ints:
         """A number for each pair, shared by pairs that a disease or a study links."""
