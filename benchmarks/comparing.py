@@ -3,31 +3,33 @@
 import pandas as pd
 
 import orthocast
-from benchmarks.atlas_studies import effects, left_out_pairs, studies
-from benchmarks.measure import print_header, print_row
+from benchmarks.measure import DATA, print_header, print_row
 from orthocast.errors import InputError
+from scripts.public_studies import PublicStudies
 
 READINGS = "resembles", "not specific", "unclear", "reverses", "no signal"
 
 
-def rankings() -> pd.DataFrame:
+def rankings(studies: PublicStudies) -> pd.DataFrame:
     """Every animal against every condition of the atlas, with the animal's own labels."""
-    animals = studies().query("species != 'human'")
-    table = orthocast.compare({name: effects(name) for name in animals.index})
+    animals = studies.table.query("species != 'human'")
+    table = orthocast.compare({name: studies.effects(name) for name in animals.index})
     table["by_r"] = table.groupby("experiment")["r"].rank(ascending=False)
     conditions = orthocast.atlas().set_index("disease")[["design", "tissue"]]
     own = animals[["species", "disease", "tissue"]].add_prefix("own_")
     return table.join(own, on="experiment").join(conditions, on="disease")
 
 
-def coverage() -> pd.DataFrame:
+def coverage(studies: PublicStudies) -> pd.DataFrame:
     """Whether the interval from the other studies holds the r with the one that is left out."""
     rows = []
-    for disease, animal, human, atlas in left_out_pairs():
+    for disease, animal, human, atlas in studies.left_out_pairs():
         if atlas.conditions["studies"][0] > 1:
             try:
-                row = orthocast.compare(effects(animal), disease=disease, atlas=atlas).iloc[0]
-                r = orthocast.compare(effects(animal), effects(human))["r"][0]
+                row = orthocast.compare(studies.effects(animal), disease=disease, atlas=atlas).iloc[
+                    0
+                ]
+                r = orthocast.compare(studies.effects(animal), studies.effects(human))["r"][0]
             except InputError as error:
                 if error.reason != "TOO_FEW_SHARED_GENES":
                     raise
@@ -37,7 +39,8 @@ def coverage() -> pd.DataFrame:
 
 
 def main() -> None:
-    table = rankings()
+    studies = PublicStudies(DATA)
+    table = rankings(studies)
     own = table[table["disease"] == table["own_disease"]]
     mice = own[own["own_species"] == "mouse"]
     print_header("animals", "number", "conditions", "first", "top three", "top three by r")
@@ -55,7 +58,7 @@ def main() -> None:
         shares = (f"{(group['reading'] == reading).mean():.0%}" for reading in READINGS)
         print_row(label, len(group), f"{group['r'].median():.2f}", *shares)
 
-    pairs = coverage()
+    pairs = coverage(studies)
     print_header("disease", "left-out cohort's r in the interval", "width")
     means = pairs.groupby("disease").mean()
     for disease, (covered, width) in [*means.iterrows(), ("mean", means.mean())]:

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.atlas_studies import effects, left_out_pairs, studies
 from benchmarks.measure import DATA, print_header, print_row
 from orthocast.science.atlas.growth import contrast_values, empty_atlas, grow
 from orthocast.usecases.effects import measure_effects
 from orthocast.usecases.genes import gene_table
 from orthocast.usecases.targets import target_table
+from scripts.public_studies import PublicStudies
 
 STRONG = 1.5  # standard deviations
 SPLITS = 10
@@ -19,12 +19,14 @@ CONTROLS = {
 }
 
 
-def signs() -> pd.DataFrame:
+def signs(studies: PublicStudies) -> pd.DataFrame:
     rows = []
-    for disease, animal, human, atlas in left_out_pairs():
-        table = target_table(effects(animal), atlas, 0, gene_table())
-        truth = effects(human).table.dropna(subset="entrez").groupby("symbol")["log2fc"].first()
-        own = table[f"{studies()['species'][animal]}_log2fc"]
+    for disease, animal, human, atlas in studies.left_out_pairs():
+        table = target_table(studies.effects(animal), atlas, 0, gene_table())
+        truth = (
+            studies.effects(human).table.dropna(subset="entrez").groupby("symbol")["log2fc"].first()
+        )
+        own = table[f"{studies.table['species'][animal]}_log2fc"]
         product = (own * table["human_symbol"].map(truth)).dropna()
         carried = product[table["status"] == "carries over"]
         rows.append(
@@ -60,7 +62,7 @@ def false_genes(disease: str, splits: int = SPLITS) -> list[int]:
 
 
 def main() -> None:
-    pairs = signs()
+    pairs = signs(PublicStudies(DATA))
     print_header("other studies", "diseases", "pairs", "with a gene", "genes", *pairs.columns[3:])
     for label, group in [*pairs.groupby("other studies"), ("any", pairs)]:
         means = group.groupby("disease").mean()

@@ -27,6 +27,7 @@ def test_every_verb_of_the_atlas_gives_the_local_result(client, cohorts):
         lambda verbs: verbs.atlas("gout", atlas=own),
         lambda verbs: verbs.targets(MOUSE, disease="gout", atlas=own),
         lambda verbs: verbs.targets(MOUSE, disease="MASH", only="TREM2,nonesuch"),
+        lambda verbs: verbs.predict(MOUSE, disease="gout", atlas=own),
         lambda verbs: verbs.compare(MOUSE, atlas=own),
         lambda verbs: verbs.compare(MOUSE, files),
         lambda verbs: verbs.match(text="MASH qqzzy", tissue="liver"),

@@ -114,3 +114,34 @@ def test_growing_without_the_data_is_close_to_pooling_all_of_it(data):
     assert both["log2fc"].corr(both["log2fc_grown"]) > 0.98
     assert ((both["qvalue"] < 0.05) == (both["qvalue_grown"] < 0.05)).mean() > 0.9
     assert (both["agreement"] == both["agreement_grown"]).mean() > 0.95
+
+
+def test_a_named_disease_gives_its_consensus_as_typical_whatever_the_animal_does():
+    tables = (orthocast.predict(log_matrix(), disease="MASH", flip=flip) for flip in (False, True))
+    table, flipped = (one.set_index("human_symbol").sort_index() for one in tables)
+    assert table["typical"].corr(consensus(None, "nash")["effect"]) > 0.8
+    np.testing.assert_array_equal(flipped["typical"], table["typical"])
+    np.testing.assert_allclose(flipped["specific"], -table["specific"])
+    np.testing.assert_allclose(table["prediction"], table["typical"] + table["specific"], atol=1e-6)
+
+
+def test_a_named_disease_warns_of_a_reversed_contrast_and_of_another_tissue(data):
+    def codes(**options):
+        mouse = data / "studies" / "mouse_ibd_barleben_dss_long.tsv.gz"
+        warnings = orthocast.predict(mouse, tissue="colon", **options).attrs["warnings"]
+        return {warning["code"] for warning in warnings} & {"AGAINST_DISEASE", "OTHER_TISSUE"}
+
+    assert codes(disease="ibd") == set()
+    assert codes(disease="ibd", flip=True) == {"AGAINST_DISEASE"}
+    assert codes(disease="psoriasis") == {"OTHER_TISSUE"}
+
+
+def test_a_private_atlas_serves_predict_and_explain(tmp_path):
+    options = {"disease": "gout", "atlas": build(tmp_path, {"id": "a"}, {"id": "b", "shift": 3})}
+    table = orthocast.predict(log_matrix(), **options).set_index("human_symbol")
+    assert table["typical"][GENES[:UP]].min() > 0.3 > table["typical"][GENES[2 * UP :]].std()
+    rows = orthocast.explain(GENES[0], **options).query("section == 'patients'")
+    expected = {"consensus": 2.5, "a": 2, "b": 3}
+    assert rows.set_index("item")["value"].to_dict() == pytest.approx(expected, abs=0.6)
+    with pytest.raises(InputError, match="give `disease=NAME`"):
+        orthocast.predict(log_matrix(), atlas=options["atlas"])

@@ -50,8 +50,6 @@ def assemble_atlas(
 
 def _new_contrasts(studies: pd.DataFrame, base: Atlas) -> tuple[pd.DataFrame, list[str]]:
     human = studies[studies["species"] == "human"]
-    if "design" not in human:
-        human = human.assign(design="disease")
     if len(repeated := human["id"][human["id"].isin(base.contrasts["id"])]):
         raise InputError("BAD_STUDIES", f"The atlas already has {listing(repeated)}.")
     counted = already_pooled(base, human)

@@ -9,11 +9,13 @@ import pandas as pd
 
 from orthocast.errors import NotFoundError
 from orthocast.science.arrays import descending
+from orthocast.science.atlas import Atlas
 from orthocast.science.compendium import Compendium
 from orthocast.science.dataset import Animal
 from orthocast.science.effects import Effects
 from orthocast.science.genes.table import animals_of, ortholog_pairs
 from orthocast.science.translate.contrast import (
+    OTHER_DISEASE,
     AnimalContrast,
     Typical,
     calibration_of,
@@ -24,6 +26,7 @@ from orthocast.science.translate.contrast import (
 from orthocast.science.translate.model import Method, Model
 from orthocast.science.translate.prediction import Prediction
 from orthocast.science.translate.profile import read_profile
+from orthocast.usecases.atlas import bundled_atlas
 from orthocast.usecases.genesets import locate_genes
 from orthocast.usecases.predict import open_contrast, translate, typical_response
 
@@ -56,6 +59,7 @@ def explain_gene(
     method: Method | None,
     compendium: Compendium | None,
     disease: str | None,
+    atlas: Atlas | None,
 ) -> pd.DataFrame:
     """`attrs` has the `gene`, FIT's bootstrap `lines` and, from a compendium, its `pairs`."""
     method, at = model.method(method), _find(gene.strip(), model)
@@ -66,10 +70,12 @@ def explain_gene(
         contrast, verdict = _unmoved_contrast(model, species, tissue), None
         notes = list(filter(None, [contrast.tissue_note, _NO_EXPERIMENT]))
     else:
-        prediction = translate(effects, model, tissue=tissue, method=method, disease=disease)
+        prediction = translate(
+            effects, model, tissue=tissue, method=method, disease=disease, atlas=atlas
+        )
         contrast, verdict = open_contrast(effects, model, tissue), prediction.applicability.verdict
         predicted, notes = _predicted(effects, prediction, ortholog[f"{species}_entrez"])
-    typical = typical_response(disease, model, method, contrast.tissue)
+    typical = typical_response(disease, atlas, model, method, contrast.tissue)
     pairs = [] if compendium is None else _pairs(compendium, ortholog["human_entrez"])
     if compendium is not None and len(pairs) != model.lines.pairs[at]:
         notes.insert(0, "The model was not trained on this compendium: its pairs differ.")
@@ -86,6 +92,7 @@ def explain_gene(
     rows = [
         ("ortholog", "support", ortholog["support"], f"databases which say that {names}"),
         *measures(species, measured),
+        *_patients(atlas, disease, ortholog["human_entrez"]),
         *(_typical(typical, at) if typical else ()),
         *(_specific(model, contrast, typical, at) if "specific" in predicted else ()),
         *measures("prediction", _PREDICTION),
@@ -153,6 +160,29 @@ def _predicted(
     reasons = account["reason"][account["entrez"] == entrez] if len(account) else ()
     reason = next(iter(reasons), "it is not in the input")
     return {}, [*prediction.notes, f"The gene has no prediction: {reason}."]
+
+
+def _patients(atlas: Atlas | None, disease: str | None, entrez: int) -> Iterator[Row]:
+    """The gene's consensus in a named disease, and its change in each cohort that is kept."""
+    if not disease or disease.strip().lower() == OTHER_DISEASE:
+        return
+    atlas = atlas or bundled_atlas()
+    row = atlas.find(disease)
+    table = atlas.consensus(row).join(atlas.study_values(row))
+    for gene in table[table["entrez"] == entrez].to_dict("records"):
+        meaning = (
+            f"log2 fold change over {gene['studies']} studies, of which {gene['agreement']:.0%} "
+            f"have this sign; q = {gene['qvalue']:.2g}"
+        )
+        yield "patients", "consensus", gene["log2fc"], meaning
+        for name in atlas.contrasts["id"]:
+            if np.isfinite(change := gene.get(f"{name}_log2fc", np.nan)):
+                yield (
+                    "patients",
+                    name,
+                    change,
+                    f"log2 fold change; q = {gene[f'{name}_qvalue']:.2g}",
+                )
 
 
 def _typical(typical: Typical, at: int) -> Iterator[Row]:

@@ -7,6 +7,8 @@ from orthocast.errors import InputError
 from orthocast.notes import WarningNote
 from orthocast.provenance import Provenance
 from orthocast.science.applicability.verdict import Applicability, Classifier
+from orthocast.science.atlas import Atlas
+from orthocast.science.atlas.typical import expected_effects
 from orthocast.science.effects import Effects
 from orthocast.science.translate.assessment import assess_contrast
 from orthocast.science.translate.contrast import (
@@ -14,11 +16,13 @@ from orthocast.science.translate.contrast import (
     AnimalContrast,
     Typical,
     read_contrast,
+    require_ensemble,
     usual_response,
 )
 from orthocast.science.translate.model import Method, Model
 from orthocast.science.translate.prediction import Prediction, prediction_table
 from orthocast.science.translate.profile import profile_of
+from orthocast.usecases.atlas import ATLAS, bundled_atlas, condition_notes
 from orthocast.usecases.effects import ExperimentOptions
 
 PREDICTION = Kind("prediction", Prediction, version=2)
@@ -36,9 +40,10 @@ def translate(
     tissue: str | None = None,
     method: Method | None = None,
     disease: str | None = None,
+    atlas: Atlas | None = None,
 ) -> Prediction:
     method, contrast = model.method(method), open_contrast(effects, model, tissue)
-    typical = typical_response(disease, model, method, contrast.tissue)
+    typical = typical_response(disease, atlas, model, method, contrast.tissue)
     table = prediction_table(model, contrast, method, typical)
     verdict = assess_contrast(model, contrast, method, typical)
     count = (
@@ -49,7 +54,9 @@ def translate(
         {"disease": disease} if typical else {}
     )
     provenance = Provenance(
-        inputs=effects.provenance.inputs | {"model": model.fingerprint},
+        inputs=effects.provenance.inputs
+        | {"model": model.fingerprint}
+        | ({"atlas": ATLAS.digest(atlas)} if atlas else {}),
         parameters=effects.provenance.parameters | choices,
         seed=model.provenance.seed,
         ortholog_version=model.provenance.ortholog_version,
@@ -65,10 +72,11 @@ def assess(
     tissue: str | None = None,
     method: Method | None = None,
     disease: str | None = None,
+    atlas: Atlas | None = None,
     classifier: Classifier = "calibrated",
 ) -> Applicability:
     method, contrast = model.method(method), open_contrast(effects, model, tissue)
-    typical = typical_response(disease, model, method, contrast.tissue)
+    typical = typical_response(disease, atlas, model, method, contrast.tissue)
     verdict = assess_contrast(model, contrast, method, typical, classifier)
     return replace(verdict, notes=(*_notes(effects, model, contrast, typical), *verdict.notes))
 
@@ -85,16 +93,28 @@ def open_contrast(effects: Effects, model: Model, tissue: str | None) -> AnimalC
 
 
 def typical_response(
-    disease: str | None, model: Model, method: Method, tissue: str
+    disease: str | None, atlas: Atlas | None, model: Model, method: Method, tissue: str
 ) -> Typical | None:
     """Nothing is expected of a contrast unless it is stated to be a disease against health."""
     if not disease:
+        if atlas is not None:
+            raise InputError(
+                "BAD_OPTION", "`atlas` serves only a named disease; give `disease=NAME`."
+            )
         return None
     if method == "fit":
         raise InputError("BAD_OPTION", "`disease` needs the ensemble; FIT takes no account of it.")
-    if disease.strip().lower() != OTHER_DISEASE:
-        raise InputError("UNKNOWN_DISEASE", f"{disease[:80]!r} is not known; give `disease=other`.")
-    return usual_response(model, tissue)
+    if disease.strip().lower() == OTHER_DISEASE:
+        return usual_response(model, tissue)
+    atlas = atlas or bundled_atlas()
+    row = atlas.find(disease)
+    name = atlas.conditions["disease"][row]
+    return Typical(
+        expected_effects(atlas, row, require_ensemble(model).projection, model.orthologs),
+        atlas.calibration,
+        f"the human consensus of {name}",
+        tuple(condition_notes(atlas, row, tissue)),
+    )
 
 
 def _notes(
@@ -103,6 +123,7 @@ def _notes(
     notes = [*effects.notes, contrast.tissue_note]
     if typical:
         notes.append(f"Disease: stated, so the prediction includes {typical.description}.")
+        notes += typical.notes
     if effects.statistic not in ("table", model.statistic):
         mixed = f"The model was trained on {model.statistic} effects, not {effects.statistic}."
         notes.append(WarningNote("OTHER_STATISTIC", mixed))

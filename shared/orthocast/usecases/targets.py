@@ -11,13 +11,14 @@ from orthocast.notes import WarningNote
 from orthocast.science.arrays import Ints
 from orthocast.science.atlas import Atlas
 from orthocast.science.atlas.collection import MIN_STUDIES
-from orthocast.science.atlas.signatures import NOT_SPECIFIC, fold_changes, signatures, yardstick
+from orthocast.science.atlas.signatures import NOT_SPECIFIC, signatures, yardstick
 from orthocast.science.atlas.targets import STATUSES, animal_evidence, human_evidence, statuses
 from orthocast.science.comparison import MIN_R, correlations
 from orthocast.science.dataset import Species
 from orthocast.science.effects import Effects
 from orthocast.science.genes import GeneTable, lookup, ortholog_positions
 from orthocast.science.genes.table import UNKNOWN
+from orthocast.science.translate.profile import Profile, profile_of
 from orthocast.usecases.atlas import condition_notes
 
 
@@ -28,7 +29,7 @@ def target_table(
     animal = effects.species
     if animal == "human":
         raise InputError("WRONG_SPECIES", "This is human data; targets needs an animal's.")
-    effects.on_orthologs(genes.orthologs)  # a selection of genes has no usual size of change
+    profile = profile_of(effects, effects.on_orthologs(genes.orthologs))
     measured = effects.table[effects.table["entrez"].notna()]
     consensus = atlas.consensus(row).join(atlas.study_values(row))
     names = [name for pasted in only for name in re.split(r"[\s,;]+", pasted) if name]
@@ -83,7 +84,7 @@ def target_table(
         *effects.notes,
         *condition_notes(atlas, row),
         f"Targets: {'; '.join(f'{count:,} {name}' for name, count in counts.items())}.",
-        *_warnings(effects, atlas, row, genes, has_changes=bool(animals.changed.any())),
+        *_warnings(profile, atlas, row, genes, has_changes=bool(animals.changed.any())),
     ]
     return table
 
@@ -117,12 +118,12 @@ def _partners(entrez: Ints, genes: GeneTable, species: Species, other: Species) 
 
 
 def _warnings(
-    effects: Effects, atlas: Atlas, row: int, genes: GeneTable, *, has_changes: bool
+    profile: Profile, atlas: Atlas, row: int, genes: GeneTable, *, has_changes: bool
 ) -> list[str]:
     if not has_changes:
-        message = f"No gene changed clearly in the {effects.species}, so none can carry over."
+        message = "No gene changed clearly in the animal, so none can carry over."
         return [WarningNote("NO_CHANGED_GENES", message)]
-    animal = fold_changes(effects.on_orthologs(genes.orthologs))[None]
+    animal = np.where(profile.measured, profile.fold_change, np.nan)[None]
     known = signatures(atlas, genes.orthologs)
     disease, tissue = atlas.conditions.loc[row, ["disease", "tissue"]]
     if (r := correlations(animal, known[row]).item()) <= -MIN_R:

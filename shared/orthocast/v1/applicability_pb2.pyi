@@ -93,6 +93,7 @@ class AssessApplicabilityRequest(_message.Message):
     METHOD_FIELD_NUMBER: _builtins.int
     CLASSIFIER_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     tissue: _builtins.str
@@ -100,6 +101,7 @@ class AssessApplicabilityRequest(_message.Message):
     classifier: _builtins.str
     """`calibrated`, the default, or `paper`."""
     disease: _builtins.str
+    atlas: _builtins.str
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     def __init__(
@@ -112,10 +114,11 @@ class AssessApplicabilityRequest(_message.Message):
         method: _builtins.str = ...,
         classifier: _builtins.str = ...,
         disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["classifier", b"classifier", "disease", b"disease", "experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "classifier", b"classifier", "disease", b"disease", "experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

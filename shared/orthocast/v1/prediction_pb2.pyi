@@ -63,6 +63,7 @@ class TranslateRequest(_message.Message):
     INDEX_FIELD_NUMBER: _builtins.int
     LINEAGES_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     request_id: _builtins.str
     model: _builtins.str
@@ -72,6 +73,7 @@ class TranslateRequest(_message.Message):
     title: _builtins.str
     index: _builtins.str
     disease: _builtins.str
+    atlas: _builtins.str
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """They go on the prediction, and on the effects that are measured for it."""
@@ -98,10 +100,11 @@ class TranslateRequest(_message.Message):
         index: _builtins.str = ...,
         lineages: _abc.Iterable[_reports_pb2.LineageRanking] | None = ...,
         disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "labels", b"labels", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "request_id", b"request_id", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "labels", b"labels", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "request_id", b"request_id", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -124,6 +127,7 @@ class PredictRequest(_message.Message):
     INDEX_FIELD_NUMBER: _builtins.int
     LINEAGES_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     """A version or an alias. In another project, give its full name; the caller must be a reader
@@ -140,9 +144,11 @@ class PredictRequest(_message.Message):
     title: _builtins.str
     index: _builtins.str
     disease: _builtins.str
-    """`other` says that the contrast is a disease against health, and adds the tissue's usual
-    response as `typical`. If unset, all of the prediction comes from the experiment.
+    """Says that the contrast is a disease against health. A name in the atlas adds its consensus as
+    `typical`, and `other` the tissue's usual response. If unset, `typical` is zero.
     """
+    atlas: _builtins.str
+    """One of the project's `atlases`, in which to look for `disease`."""
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     @_builtins.property
@@ -165,10 +171,11 @@ class PredictRequest(_message.Message):
         index: _builtins.str = ...,
         lineages: _abc.Iterable[_reports_pb2.LineageRanking] | None = ...,
         disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -73,6 +73,7 @@ class PredictionReport(_message.Message):
     INDEX_FIELD_NUMBER: _builtins.int
     LINEAGES_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     tissue: _builtins.str
     method: _builtins.str
@@ -82,6 +83,7 @@ class PredictionReport(_message.Message):
     """An index to search for similar human studies."""
     disease: _builtins.str
     """As in PredictRequest."""
+    atlas: _builtins.str
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     @_builtins.property
@@ -102,10 +104,11 @@ class PredictionReport(_message.Message):
         index: _builtins.str = ...,
         lineages: _abc.Iterable[Global___LineageRanking] | None = ...,
         disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -176,6 +179,7 @@ class ExplainRequest(_message.Message):
     METHOD_FIELD_NUMBER: _builtins.int
     COMPENDIUM_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     gene: _builtins.str
     """A mouse or human symbol, Entrez id or Ensembl id."""
@@ -186,6 +190,7 @@ class ExplainRequest(_message.Message):
     """The compendium that the model was trained on, to add the gene's training pairs."""
     disease: _builtins.str
     """As in PredictRequest."""
+    atlas: _builtins.str
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment:
         """Without one, the answer is what the model knows of the gene."""
@@ -201,10 +206,11 @@ class ExplainRequest(_message.Message):
         method: _builtins.str = ...,
         compendium: _builtins.str = ...,
         disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["compendium", b"compendium", "disease", b"disease", "experiment", b"experiment", "gene", b"gene", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "compendium", b"compendium", "disease", b"disease", "experiment", b"experiment", "gene", b"gene", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -225,6 +231,7 @@ class EnrichPathwaysRequest(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     RNK_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     tissue: _builtins.str
@@ -237,6 +244,7 @@ class EnrichPathwaysRequest(_message.Message):
     """
     disease: _builtins.str
     """As in PredictRequest."""
+    atlas: _builtins.str
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     @_builtins.property
@@ -258,10 +266,11 @@ class EnrichPathwaysRequest(_message.Message):
         seed: _builtins.int = ...,
         rnk: _builtins.bool = ...,
         disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "method", b"method", "model", b"model", "parent", b"parent", "rnk", b"rnk", "seed", b"seed", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "method", b"method", "model", b"model", "parent", b"parent", "rnk", b"rnk", "seed", b"seed", "tissue", b"tissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -279,12 +288,14 @@ class EnrichCellTypesRequest(_message.Message):
     TISSUE_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     tissue: _builtins.str
     method: _builtins.str
     disease: _builtins.str
     """As in PredictRequest."""
+    atlas: _builtins.str
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment: ...
     def __init__(
@@ -296,10 +307,11 @@ class EnrichCellTypesRequest(_message.Message):
         tissue: _builtins.str = ...,
         method: _builtins.str = ...,
         disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["disease", b"disease", "experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "method", b"method", "model", b"model", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

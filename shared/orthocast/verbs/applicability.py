@@ -27,7 +27,7 @@ def applicability(request: Assess, context: Context) -> Result[dict[str, Any]]:
     """Say how well an experiment is expected to carry over to patients, and why (JSON)."""
     verdict = assess(
         *request.effects_and_model(request.source, context),
-        **request.choices(),
+        **request.choices(context),
         classifier=request.classifier,
     )
     return Result(verdict.document())

@@ -9,13 +9,20 @@ from orthocast.formats.tables import Source
 from orthocast.science.dataset import ANIMALS, Species
 from orthocast.science.effects import Collapse, Effects, Scale
 from orthocast.science.translate.model import Model
+from orthocast.usecases.atlas import ATLAS
 from orthocast.usecases.effects import Experiment, ExperimentOptions, Names
 from orthocast.usecases.genes import GENES
 from orthocast.usecases.predict import as_trained
 from orthocast.verbs.context import Context
 from orthocast.verbs.options import Assignments, InputExperiment, InputFile, NameList, Option
 from orthocast.verbs.request import Request, fields_of
-from orthocast.verbs.shared_options import GenesOption, MethodOption, ModelOption, StatisticOption
+from orthocast.verbs.shared_options import (
+    AtlasOption,
+    GenesOption,
+    MethodOption,
+    ModelOption,
+    StatisticOption,
+)
 
 CONTRAST, READING = "Contrast", "Reading the input"
 
@@ -106,14 +113,21 @@ class TranslationRequest(ExperimentRequest):
     disease: Annotated[
         str | None,
         Option(
-            "Give other if this is a disease against health: adds the tissue's usual response.",
+            "If this is a disease against health: its name in the atlas, which adds the patients' "
+            "consensus, or other, which adds the tissue's usual response.",
             "NAME",
         ),
     ] = None
+    atlas: AtlasOption = None
 
-    def choices(self) -> dict[str, Any]:
+    def choices(self, context: Context) -> dict[str, Any]:
         """How to translate, as keywords of `translate`, `assess` and `explain_gene`."""
-        return {"tissue": self.tissue, "method": self.method, "disease": self.disease}
+        return {
+            "tissue": self.tissue,
+            "method": self.method,
+            "disease": self.disease,
+            "atlas": context.open(ATLAS, self.atlas),
+        }
 
     def effects_and_model(self, source: Experiment, context: Context) -> tuple[Effects, Model]:
         """The experiment, measured as the model's training data were."""

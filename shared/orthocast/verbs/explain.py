@@ -54,7 +54,7 @@ def explain(request: Explain, context: Context) -> Result[pd.DataFrame]:
         str(request.gene),
         effects,
         model,
-        **request.choices(),
+        **request.choices(context),
         compendium=context.open(COMPENDIUM, request.compendium),
     )
     return Result(table)

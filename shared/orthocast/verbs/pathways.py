@@ -37,7 +37,7 @@ class EnrichPathways(TranslationRequest):
 def pathways(request: EnrichPathways, context: Context) -> Result[pd.DataFrame]:
     """Test gene sets for enrichment in the animal and in the prediction, side by side."""
     effects, model = request.effects_and_model(request.source, context)
-    prediction = translate(effects, model, **request.choices())
+    prediction = translate(effects, model, **request.choices(context))
     table = enrich_prediction(prediction, request.gene_sets, effects=effects)
     table.attrs["notes"][:0] = prediction.notes
     return Result(table, _rankings(prediction.table, effects.species) if request.rnk else {})

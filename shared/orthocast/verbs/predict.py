@@ -69,7 +69,7 @@ def predict(request: Predict, context: Context) -> Result[pd.DataFrame]:
     `attrs["applicability"]`.
     """
     inputs = cache(lambda: request.effects_and_model(request.source, context))
-    prediction = context.keep(PREDICTION, lambda: translate(*inputs(), **request.choices()))
+    prediction = context.keep(PREDICTION, lambda: translate(*inputs(), **request.choices(context)))
     table = prediction.frame()
     if rankings := several(request.lineage):
         from orthocast.usecases.lineage import annotate

@@ -11,6 +11,7 @@ from orthocast.science.arrays import Floats, Ints, descending
 from orthocast.science.atlas.names import find_condition, synonyms_of
 from orthocast.science.effects.significance import p_to_q, z_to_p
 from orthocast.science.genes import ortholog_positions
+from orthocast.science.translate.calibration import Calibration
 
 MIN_STUDIES = 2
 CONDITION_COLUMNS = ["disease", "design", "tissue", "studies", "accessions", "spread"]
@@ -37,6 +38,8 @@ class Atlas:
     contrasts: pd.DataFrame
     contrast_log2fc: Floats
     contrast_qvalue: Floats
+    # Of a prediction whose `typical` is a consensus, learnt on studies that were left out.
+    calibration: Calibration = field(default_factory=Calibration)
     notes: tuple[str, ...] = ()
     provenance: Provenance = field(default_factory=Provenance)
 

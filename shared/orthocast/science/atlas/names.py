@@ -88,6 +88,6 @@ def find_condition(name: str, known: Sequence[str]) -> int:
     raise InputError(
         "UNKNOWN_DISEASE",
         f"The atlas has no {name[:80]!r}; the nearest names are {listing(nearest)}, and the atlas "
-        "verb lists them all. For another disease, predict with `disease=other`, compare with a "
-        "cohort given as `human`, or add your cohorts to an atlas of your own.",
+        "verb lists them all. For another disease, predict with `disease=other`, compare with "
+        "`human=COHORT`, or add your cohorts to an atlas of your own.",
     )

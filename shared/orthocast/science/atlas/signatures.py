@@ -9,25 +9,16 @@ import pandas as pd
 from orthocast.science.arrays import Floats
 from orthocast.science.atlas.collection import Atlas
 from orthocast.science.comparison import correlations
+from orthocast.science.translate.profile import clipped
 
-LIMIT = 5  # in standard deviations: one gene would otherwise outweigh the rest
-FAINT = 1
+FAINT = 1  # in standard deviations
 RELATED_R = 0.3
 NOT_SPECIFIC = 3  # unrelated diseases that are closer
 
 
-def standardised(values: Floats) -> Floats:
-    """Along the last axis, with outliers clipped."""
-    for limit in LIMIT, np.inf:
-        centred = values - np.nanmean(values, axis=-1, keepdims=True)
-        spread = np.sqrt(np.nanmean(centred**2, axis=-1, keepdims=True))
-        values = (centred / spread.clip(1e-12)).clip(-limit, limit)
-    return values
-
-
-def fold_changes(measures: dict[str, Floats]) -> Floats:
-    """They tell a disease's own models from others better than statistics do, where given."""
-    return standardised(measures["log2fc" if np.isfinite(measures["log2fc"]).any() else "effect"])
+def standardised(rows: Floats) -> Floats:
+    known = np.isfinite(rows)
+    return np.where(known, [*map(clipped, rows, known)], np.nan)
 
 
 def signatures(atlas: Atlas, orthologs: pd.DataFrame) -> Floats:

@@ -40,6 +40,7 @@ class Typical:
     values: Floats  # (orthologs,)
     calibration: Calibration  # of these values together with an experiment
     description: str  # such as "the usual response of liver to disease"
+    notes: tuple[str, ...] = ()
 
 
 def read_contrast(

@@ -63,11 +63,11 @@ def profile_of(effects: Effects, measures: dict[str, Floats]) -> Profile:
 
 def read_profile(effect: Floats, log2fc: Floats, qvalue: Floats, expression: Floats) -> Profile:
     measured = np.isfinite(effect)
-    tempered = _tempered(effect, measured)
+    tempered = clipped(effect, measured)
     changed = measured & np.isfinite(log2fc)
     fold_change = tempered
     if changed.any():
-        fold_change = np.where(changed, _tempered(log2fc, changed), tempered)
+        fold_change = np.where(changed, clipped(log2fc, changed), tempered)
     # A bare column of effect sizes has an unknown scale, so q-values derived from it mean nothing.
     is_tested = bool(changed.any() and np.isfinite(qvalue).any())
     differential = np.count_nonzero(qvalue < SIGNAL_QVALUE) / np.count_nonzero(measured)
@@ -90,7 +90,8 @@ def standardised(values: Floats, known: Mask) -> Floats:
     return result
 
 
-def _tempered(values: Floats, known: Mask) -> Floats:
+def clipped(values: Floats, known: Mask) -> Floats:
+    """`standardised`, with outliers cut to LIMIT."""
     return standardised(standardised(values, known).clip(-LIMIT, LIMIT), known)
 
 
