@@ -7,12 +7,13 @@ R is not asked to do: identifying genes, accounting for every row, and checking 
 import subprocess
 import sys
 import tempfile
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+import orthocast
 from benchmarks.measure import best_seconds, peak_megabytes, print_header, print_row
 from orthocast.science.arrays import Floats
 from orthocast.science.dataset import Contrast, Dataset
@@ -20,7 +21,6 @@ from orthocast.science.effects import normalisation
 from orthocast.science.effects.design import two_group_design
 from orthocast.science.effects.moderated import moderated_t
 from orthocast.science.effects.significance import p_to_q
-from orthocast.usecases.contrasts import measure_contrasts
 from orthocast.usecases.effects import measure_effects
 from orthocast.usecases.genes import gene_table
 
@@ -93,18 +93,20 @@ def compare(scale: str, peer: str, samples: int) -> None:
 
 
 def many_contrasts(scale: str) -> None:
-    """Thirteen arms of three. One contrast is of the whole matrix, or of its own six samples."""
-    dataset = as_dataset(simulate(scale, GENES, 39))
-    names = dataset.values.columns
-    arms = {"arm": [f"arm{i // 3}" for i in range(39)]}
-    dataset = replace(dataset, samples=pd.DataFrame(arms, names))
-    jobs = (
-        lambda: measure_contrasts(dataset, {"group": "arm"}, control="arm0"),
-        lambda: measure_effects(dataset, case=names[3:], control=names[:3]).frame(),
-        lambda: measure_effects(dataset, case=names[3:6], control=names[:3]).frame(),
-    )
-    twelve, whole, pair = (1e3 * best_seconds(job) for job in jobs)
-    print_row(scale, twelve, whole, twelve / whole, pair, twelve / pair)
+    """Thirteen arms of three, against one contrast of all the samples, and one of six of them."""
+    values = as_dataset(simulate(scale, GENES, 39)).values.round(4)
+    names = [f"arm{i // 3}_{i}" for i in range(39)]
+    dataset = Dataset("matrix", values.set_axis(names, axis=1))
+    with tempfile.TemporaryDirectory() as folder:
+        dataset.values.to_csv(file := Path(folder, "matrix.tsv"), sep="\t")
+        for place, source in ("a file", file), ("memory", dataset):
+            jobs = (
+                partial(orthocast.contrasts, source, control="arm0"),
+                partial(orthocast.effects, source, case=names[3:], control=names[:3]),
+                partial(orthocast.effects, source, case=names[3:6], control=names[:3]),
+            )
+            twelve, whole, pair = (1e3 * best_seconds(job) for job in jobs)
+            print_row(f"{scale}, from {place}", twelve, whole, twelve / whole, pair, twelve / pair)
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ import pytest
 import orthocast
 from orthocast.errors import InputError
 from tests.experiments import UP, log_matrix
+from tests.formats.test_single_cell import simulated
 from tests.simulated import experiment
 
 ARMS = ["water"] * 4 + ["low"] * 4 + ["high"] * 4
@@ -94,6 +95,13 @@ def test_split_parts_are_fitted_apart_and_a_thin_one_is_skipped(matrix):
     assert set(table["contrast"]) == {"T: high vs water"}
     pd.testing.assert_frame_equal(table.drop(columns="contrast"), alone)
     assert warning(table, "LEVEL_SKIPPED").startswith("Skipped B.")
+
+
+def test_cells_summed_by_type_are_compared_within_each():
+    cells, options = simulated(shift=2), {"group": "group", "columns": {"cell_type": "type"}}
+    table = orthocast.contrasts(cells, control="WT", **options)
+    found = (table["qvalue"] < 0.05).groupby(table["contrast"]).sum()
+    assert found["B cell: KO vs WT"] <= 2 < 45 <= found["T cell: KO vs WT"]
 
 
 def test_a_gene_missing_from_one_arm_keeps_its_other_contrasts(matrix):

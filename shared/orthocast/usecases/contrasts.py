@@ -22,8 +22,10 @@ from orthocast.science.genes.merging import summarise
 from orthocast.usecases.effects import (
     Experiment,
     ExperimentOptions,
+    cell_type_column,
     open_dataset,
     refuse_lone_sample,
+    refuse_mixed_cell_types,
     resolve_genes,
     split_names,
     with_set_aside,
@@ -74,11 +76,13 @@ def measure_contrasts(
 ) -> pd.DataFrame:
     """LONG_COLUMNS, contrast by contrast, with the strongest genes of each first."""
     dataset, resolution = open_matrix(source, options)
+    split = split or cell_type_column(dataset)
     size = 0  # of the table, which may be larger than the matrix
 
     def measure(part: Dataset) -> tuple[pd.DataFrame, list[str]]:
         nonlocal size
         plan = _plan(part, options, case, control, within, baseline, trend)
+        refuse_mixed_cell_types(part, plan.samples)
         size += 8 * len(LONG_COLUMNS) * len(plan.names) * len(part.values)
         will_use(size // 2)  # room is made for several copies, and this needs two
         table, rows, notes = plan_effects(part.values, resolution, plan, options.get("scale"))

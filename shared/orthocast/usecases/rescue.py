@@ -31,7 +31,7 @@ from orthocast.science.rescue import (
     rescue_of_scores,
 )
 from orthocast.usecases.contrasts import arms_of, covariates_of, open_matrix
-from orthocast.usecases.effects import Experiment, ExperimentOptions
+from orthocast.usecases.effects import Experiment, ExperimentOptions, refuse_mixed_cell_types
 from orthocast.usecases.genesets import GeneSets, open_pathways
 from orthocast.wording import listing
 
@@ -81,6 +81,7 @@ def measure_trials(
         raise InputError("GROUPS_OVERLAP", "`healthy`, `vehicle` and `treated` must all differ.")
     others = [healthy, *(drugs or levels.unique())]
     plan = plan_levels(column, vehicle, case=others, covariates=covariates_of(dataset, options))
+    refuse_mixed_cell_types(dataset, plan.samples)
     _require_arms(plan, f"{healthy} vs {vehicle}")
 
     will_use(8 * len(dataset.values) * len(plan.samples) * len(plan.names))  # a trial for each

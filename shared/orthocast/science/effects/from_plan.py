@@ -42,7 +42,7 @@ def plan_effects(
 
     columns = {"contrast": pd.Index(plan.names, dtype="str").repeat(sizes)}
     rows = prepared.rows[genes]
-    columns |= {name: each.array.take(rows) for name, each in gene_columns(resolution).items()}
+    columns |= {str(name): each.array.take(rows) for name, each in gene_columns(resolution).items()}
     table = pd.DataFrame(columns | dict(zip(MEASURES, measures, strict=True)), copy=False)
     notes = [*prepared.notes, *plan.notes, *unused_notes(matrix, plan.samples)]
     for name, warnings in check_pairs(prepared, plan).items():

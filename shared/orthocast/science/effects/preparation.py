@@ -118,7 +118,7 @@ def _prepare_levels(
         formula = normalisation.take_logs(values)
         treatment = f"taken as {formula}"
         if formula != "log2(x)":  # as with TPM, where most of the genome is at or near zero
-            reached = sum(sample >= 1 for sample in values)
+            reached = np.count_nonzero(values >= 1, axis=0)
             dropped["below 1 in most samples"] = reached < fewest
     rows = _survivors(dropped)
     values = _keep_genes(values, rows)

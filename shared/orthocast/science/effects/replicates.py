@@ -44,8 +44,9 @@ def refuse_single_cells(values: Floats, names: Sequence[str], *, are_counts: boo
         return
     raise InputError(
         "SINGLE_CELLS",
-        f"The {len(values):,} columns look like single cells: {sign}. Cells of one animal are not "
-        "replicates; add up each animal's raw counts, and compare the animals.",
+        f"The {len(values):,} columns look like single cells, or sums of very few: {sign}. Cells "
+        "of one animal are not replicates; give each animal's summed counts, or AnnData or a 10x "
+        "folder to be summed.",
     )
 
 
