@@ -1,6 +1,6 @@
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import count
+from itertools import count, islice
 
 import pytest
 
@@ -170,7 +170,6 @@ def test_expiry_spares_what_is_made_again_or_made_from_it_meanwhile(store):
 
 @pytest.mark.parametrize("rare", ["a", "z"])
 def test_two_labels_cost_the_reads_of_the_rarer(tmp_path, monkeypatch, rare):
-    monkeypatch.setattr("orthocast.store.indexes.FEW", 5)
     catalog, reads = Catalog(FolderStore(tmp_path)), []
     for number in range(12):
         labels = {"m": "all", "half": str(number % 2), rare: str(number)}
@@ -179,6 +178,20 @@ def test_two_labels_cost_the_reads_of_the_rarer(tmp_path, monkeypatch, rare):
     monkeypatch.setattr(FolderStore, "get", lambda *given: reads.append(given) or get(*given))
     assert len(listed(catalog, **dict(sorted({"m": "all", rare: "7"}.items())))) == len(reads) == 1
     assert len(listed(catalog, m="all", half="1")) == len(reads) - 1 == 6
+
+
+def test_a_label_that_is_far_more_common_than_another_is_only_sampled(tmp_path, monkeypatch):
+    catalog, starts = Catalog(FolderStore(tmp_path)), []
+    late = (content for n in count() if content_hash(content := b"%d" % n) > "fc")
+    for content in islice(late, 2):
+        create(catalog, content, a="all")
+    name = create(catalog, b"rare", a="all", b="rare").name
+    whole = FolderStore.list
+    monkeypatch.setattr(
+        FolderStore, "list", lambda *given: starts.append(given[2]) or whole(*given)
+    )
+    assert listed(catalog, a="all", b="rare") == [(name, {"a": "all", "b": "rare"})]
+    assert starts.count("") == 1
 
 
 class KilledError(BaseException):

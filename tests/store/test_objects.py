@@ -4,17 +4,23 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import repeat
 
 import pytest
+from minio import MinioAdmin
+from minio.credentials import StaticProvider
 from minio.versioningconfig import VersioningConfig
 
 from orthocast.errors import CorruptError, PreconditionError, UnavailableError
 from orthocast.store.folder import FolderStore
 from orthocast.store.layout import LAYOUT_KEY, prepare
+from orthocast.store.objects import StoreFullError
 from orthocast.store.records import FENCE, Record, Records, remove_deleted
 from orthocast.store.s3 import S3Store
-from tests.servers import free_port
+from tests.servers import Minio, free_port
+from tests.store.disks import small_disk
 
 
 class Count(Record):
@@ -163,6 +169,24 @@ def test_a_starting_store_holds_no_call_for_as_long_as_it_asks(monkeypatch):
         with pytest.raises(UnavailableError):
             S3Store("any", f"http://127.0.0.1:{http.server_port}", "user", "password").get("key")
         http.shutdown()
+
+
+def test_a_disk_that_fills_in_the_middle_of_a_write_is_known_as_full(tmp_path):
+    with small_disk(tmp_path / "disk", 32) as disk, Minio(disk) as minio:
+        prepare(store := minio.store("small"))
+        with pytest.raises(StoreFullError):
+            list(map(store.put, map(str, range(11)), repeat(bytes(3 * 2**20))))
+
+
+def test_a_bucket_at_its_quota_is_full(minio):
+    prepare(store := minio.store("limited"))
+    keys = StaticProvider(store.access_key, store.secret_key)
+    MinioAdmin(endpoint=minio.address, credentials=keys, secure=False).bucket_quota_set(
+        "limited", 9
+    )
+    for write in store.put, partial(store.swap, expected=None):
+        with pytest.raises(StoreFullError):
+            write("key", bytes(10))
 
 
 def test_a_wrong_password_is_told_from_an_outage(minio):

@@ -260,7 +260,8 @@ def _merged(old: Entry | None, new: Entry) -> Entry:
         return old or new
     claims = list(old.held)
     if old.creator == RECOVERED:
-        old, claims = new.changed(life=old.life, state=old.state), list(old.claims)
+        claims = [claim for claim in claims if claim.labels or claim.sources]  # not a stand-in
+        old = new.changed(life=old.life, state=old.state)
     lag = RENEWAL if old.state == "published" else timedelta(0)
     for claim in new.claims:
         repeated = [held for held in claims if held.repeats(claim)]

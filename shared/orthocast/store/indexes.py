@@ -7,7 +7,7 @@ import heapq
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 
 from orthocast.artifacts.archive import content_hash
 from orthocast.store.entries import Claim, Labels, project_of
@@ -15,7 +15,7 @@ from orthocast.store.objects import Store
 from orthocast.store.records import NameSet, Records, member_at
 
 FOLDERS = "labels", "dependents"
-FEW = 100  # so few entries are read sooner than a long index is
+LISTED_PER_READ = 10  # members that are listed in the time that one entry is read
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,12 @@ class Indexes:
 
     def labelled(self, folder: str, labels: Labels, after: str = "") -> Iterator[str]:
         """In order, the identities in `folder` that may have all of `labels`."""
-        start, lists = after and f"{folder}/{after}/~", []
-        for pair in labels.items():
-            rest = self._label(folder, *pair).list(start)
-            if len(first := list(islice(rest, FEW))) < FEW:
-                return iter(first)
-            lists.append(chain(first, rest))
+        indexes = [self._label(folder, *pair) for pair in labels.items()]
+        if len(indexes) > 1:
+            sizes = {index: _sampled_size(index, folder) for index in indexes}
+            longest = LISTED_PER_READ * min(sizes.values()) + 1
+            indexes = [index for index in indexes if sizes[index] <= longest]
+        lists = [index.list(after and f"{folder}/{after}/~") for index in indexes]
         merged = groupby(heapq.merge(*lists))
         return (identity for identity, copies in merged if len(list(copies)) == len(lists))
 
@@ -71,3 +71,8 @@ class Indexes:
     def _label(self, folder: str, key: str, value: str) -> NameSet:
         label = content_hash(json.dumps([folder, key, value]).encode())
         return NameSet(self.store, f"{project_of(folder)}/labels/{label}")
+
+
+def _sampled_size(index: NameSet, folder: str) -> int:
+    """Names are hashes, so those beyond `fc` are a random 64th, and quickly listed."""
+    return sum(1 for _ in islice(index.list(f"{folder}/fc"), 1000))

@@ -22,7 +22,10 @@ from orthocast.store.objects import Listed, Stored, store_full
 
 PART_BYTES = 5 * 2**30  # S3's largest; a killed multipart upload would leave unlisted bytes behind
 MARK = "orthocast"
-_FULL = {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded"}
+# A disk that fills in mid-write makes MinIO blame the body, which we always send whole, or give an
+# InternalError with the system's words.
+_FULL = {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded", "IncompleteBody"}
+_NO_SPACE = "no space left on device"
 # The answers that no retry will change, under what the operator should check.
 _REFUSALS = {
     "ORTHOCAST_S3_ACCESS_KEY and ORTHOCAST_S3_SECRET_KEY, or ORTHOCAST_S3_IDENTITY, and their "
@@ -133,7 +136,7 @@ class S3Store:
         code = found[1].decode() if found else f"HTTP {response.status}"
         # 501: the condition is not implemented.
         if response.status not in (200, 409, 412, 501) and code != "NoSuchKey":
-            raise _failure(code)
+            raise _failure(code, response.data.decode(errors="replace"))
         return response.status == 200
 
     def remove(self, key: str) -> None:
@@ -203,7 +206,7 @@ def _reporting(unless: Sequence[str] = ()) -> Iterator[None]:
         yield
     except S3Error as error:
         if error.code not in unless:
-            raise _failure(str(error.code)) from error
+            raise _failure(str(error.code), str(error.message)) from error
     except (MinioException, urllib3.exceptions.HTTPError) as error:
         cause = type(getattr(error, "reason", None) or error).__name__
         settings = "ORTHOCAST_S3_ENDPOINT" + " and ORTHOCAST_S3_CA" * (cause == "SSLError")
@@ -212,9 +215,11 @@ def _reporting(unless: Sequence[str] = ()) -> Iterator[None]:
         ) from error
 
 
-def _failure(code: str) -> OrthocastError:
+def _failure(code: str, text: str) -> OrthocastError:
     if code in _FULL:
         return store_full(code)
+    if _NO_SPACE in text:
+        return store_full(_NO_SPACE)
     for advice, codes in _REFUSALS.items():
         if code in codes:
             return PreconditionError("STORE_REFUSED", f"The store answered {code}; check {advice}.")
