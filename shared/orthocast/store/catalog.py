@@ -151,11 +151,6 @@ class Catalog:
         if copy.state == "published":
             self._change(staged, lambda now: now.changed(state="published"))
 
-    def withdraw(self, entry: Entry, labels: Labels) -> None:
-        """Take back what was made under exactly `labels`, unless something was made from it."""
-        if not any(self.dependents(entry)):
-            self.release(entry, lambda claim: claim.labels == labels)
-
     def expire(self, entry: Entry, before: datetime) -> bool:
         """Delete the artifact if it is still in that state, and nobody has made it since."""
 
