@@ -10,8 +10,10 @@ from orthocast.usecases.effects import measure_effects
 from orthocast.v1.artifacts_pb2 import FileHeader
 from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
 from orthocast.wire.chunks import header_of
+from tests.experiments import count_matrix
 from tests.formats.cases import CASES, COMMANDS, check
 from tests.formats.geo_server import real_files, serving
+from tests.formats.test_single_cell import CELLS, GROUPS, saved
 from tests.simulated import experiment
 
 
@@ -86,3 +88,19 @@ def test_data_of_the_wrong_species_is_not_stored(client, ask):
         ask(client, experiment("human"))
     assert caught.value.reason == "WRONG_SPECIES"
     assert client.list("datasets") == client.list("effects") == []
+
+
+def test_single_cells_give_the_local_effects_whoever_sums_them(client, tmp_path):
+    path = saved(CELLS, tmp_path / "cells.h5ad")
+    options = {"columns": {"cell_type": "type", "comparison": "T cell"}, **GROUPS}
+    here = orthocast.effects(path, **options)
+    for source in (CELLS, path, Upload("cells.h5ad", path.read_bytes())):
+        pd.testing.assert_frame_equal(client.effects(source, **options), here)
+
+
+def test_samples_in_a_folder_each_keep_their_names_on_the_way(client, tmp_path):
+    counts = count_matrix(genes=500)
+    for name, column in counts.items():
+        (tmp_path / name).mkdir()
+        column.rename("NumReads").to_csv(tmp_path / name / "quant.genes.sf", sep="\t")
+    pd.testing.assert_frame_equal(client.effects(tmp_path), orthocast.effects(tmp_path))
