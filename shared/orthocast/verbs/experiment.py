@@ -27,7 +27,7 @@ from orthocast.verbs.shared_options import (
 CONTRAST, READING = "Contrast", "Reading the input"
 
 INPUT = InputExperiment(
-    "A matrix or a result table, or one file of counts per sample.",
+    "A matrix, a result table, a file of counts per sample, or single cells (.h5ad, 10x).",
     "INPUT",
     argument=True,
     wire="experiment",
@@ -44,7 +44,8 @@ Platform = Annotated[
 Columns = Annotated[
     Mapping[str, str] | None,
     Assignments(
-        "Name the gene, log2fc, stat, pvalue or qvalue column, or the sheet.",
+        "Name the gene, log2fc, fold_change, stat, pvalue or qvalue column; choose a comparison, "
+        "sheet or strand; for single cells, name the sample and cell_type columns, or the layer.",
         "ROLE=HEADER",
         panel=READING,
         reading=True,
