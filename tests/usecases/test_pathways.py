@@ -77,7 +77,7 @@ def test_colitis_has_interferon_and_tnf_up_and_down_when_reversed(data, columns)
     expected = INFLAMED if has_test else INFLAMED[:1]  # only the strongest sets are found then
     for flip, sign in (False, 1), (True, -1):
         table = orthocast.pathways(source, flip=flip)
-        for side in ("mouse", "prediction")[: 1 if flip else 2]:
+        for side in "mouse", "prediction":
             assert {found(table, side).get(name) for name in expected} == {sign}
     codes = [warning["code"] for warning in table.attrs["warnings"]]
     assert ("SETS_WITHOUT_PVALUES" in codes) != has_test
@@ -110,7 +110,7 @@ def test_each_disease_has_its_own_cell_types_which_reverse_with_it(data, study, 
     for flip, sign in (False, 1), (True, -1):
         table = orthocast.cell_types(data / f"studies/mouse_{study}.tsv.gz", flip=flip)
         assert absent not in set(table["cell_type"])
-        for side in ("mouse", "prediction")[: 1 if flip else 2]:
+        for side in "mouse", "prediction":
             assert [found(table, side).get(name) for name in (up, down)] == [sign, -sign]
 
 

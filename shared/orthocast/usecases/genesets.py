@@ -14,6 +14,7 @@ from orthocast.errors import NotFoundError
 from orthocast.formats.genesets import read_gmt
 from orthocast.formats.tables import Source
 from orthocast.science.arrays import Ints
+from orthocast.science.dataset import Species
 from orthocast.science.genes import animals_of, lookup, ortholog_positions
 from orthocast.science.pathways.sets import Pathways, gather_sets
 from orthocast.usecases.genes import gene_table
@@ -75,10 +76,12 @@ def open_pathways(source: GeneSets, orthologs: pd.DataFrame) -> Pathways:
 
 def locate_genes(names: Sequence[str], orthologs: pd.DataFrame) -> Ints:
     """The row of `orthologs` for each name, or -1, in the species that knows most of the names."""
-    codes, ids = pd.Index(list(names), dtype="str").factorize(use_na_sentinel=False)
-    table = gene_table()
+    listed, table = pd.Index(list(names), dtype="str"), gene_table()
+    ids = listed.unique()  # sets repeat their genes many times over
+    candidates: tuple[Species, ...] = ("human", *animals_of(orthologs))
     located = (
         ortholog_positions(orthologs, lookup(ids, table, species), species)
-        for species in ("human", *animals_of(orthologs))
+        for species in candidates
     )
-    return max(located, key=lambda rows: np.count_nonzero(rows >= 0))[codes]
+    best: Ints = max(located, key=lambda rows: np.count_nonzero(rows >= 0))
+    return best[ids.get_indexer(listed)]
