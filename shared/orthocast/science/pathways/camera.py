@@ -15,6 +15,7 @@ from orthocast.science.effects.special import student_tails
 from orthocast.science.pathways.sets import Pathways
 
 CORRELATION = 0.01  # limma's default
+PREDICTION_CORRELATION = 0.03  # a mix of a few human responses is smoother than any experiment
 # Where genes have no p-values, a correlation as high as that among healthy animals stands in.
 PATHWAY_CORRELATION = 0.05
 MARKER_CORRELATION = 0.2  # a cell type's markers all follow its share of the sample
@@ -22,12 +23,14 @@ LARGEST_CHANGE = 5  # in standard deviations
 CHANGED_GENES = 2  # one gene, which may be an outlier, does not make a pathway
 
 
-def set_tests(scores: Floats, pathways: Pathways, change_pvalue: Floats) -> pd.DataFrame:
+def set_tests(
+    scores: Floats, pathways: Pathways, change_pvalue: Floats, correlation: float = CORRELATION
+) -> pd.DataFrame:
     """`nes pvalue qvalue` by set, from signed (genes,) `scores` and `change_pvalues`' result.
 
     `scores` are the experiment's `gene_scores`, or something derived such as the prediction.
     """
-    statistic, pvalue = camera(scores, pathways)
+    statistic, pvalue = camera(scores, pathways, correlation)
     pvalue = np.maximum(pvalue, change_pvalue)
     return pd.DataFrame({"nes": statistic, "pvalue": pvalue, "qvalue": p_to_q(pvalue)})
 

@@ -6,7 +6,7 @@ import pandas as pd
 from orthocast.science.arrays import Floats, Ints, Mask
 from orthocast.science.dataset import Species
 from orthocast.science.effects.significance import p_to_q
-from orthocast.science.pathways.camera import gene_scores, set_tests
+from orthocast.science.pathways.camera import PREDICTION_CORRELATION, gene_scores, set_tests
 from orthocast.science.pathways.sets import Pathways
 from orthocast.science.scoring.thresholds import putative_genes
 
@@ -31,7 +31,8 @@ def enrich(
     """
     effect, prediction = table[f"{animal}_effect"].to_numpy(), table["prediction"].to_numpy()
     scores = gene_scores(table[f"{animal}_log2fc"].to_numpy(), effect)
-    before, after = set_tests(scores, pathways, changed), set_tests(prediction, pathways, changed)
+    before = set_tests(scores, pathways, changed)
+    after = set_tests(prediction, pathways, changed, PREDICTION_CORRELATION)
     putative = putative_genes(prediction, effect)
     found, putative_pvalue = over_representation(putative, pathways)
     parts = table.filter(["typical", "specific"])
