@@ -114,6 +114,13 @@ def test_each_disease_has_its_own_cell_types_which_reverse_with_it(data, study, 
             assert [found(table, side).get(name) for name in (up, down)] == [sign, -sign]
 
 
+@pytest.mark.parametrize("verb", [orthocast.pathways, orthocast.cell_types])
+def test_only_a_stated_disease_adds_the_typical_response(verb):
+    plain, stated = (verb(log_matrix(), tissue="gut", disease=name) for name in (None, "other"))
+    assert not plain["typical"].any()
+    assert stated["typical"].all()
+
+
 def test_testing_pathways_loads_no_heavy_library():
     job = (
         "import sys, orthocast; from tests.experiments import log_matrix;"

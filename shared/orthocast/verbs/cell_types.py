@@ -21,7 +21,7 @@ class EnrichCellTypes(TranslationRequest):
 def cell_types(request: EnrichCellTypes, context: Context) -> Result[pd.DataFrame]:
     """Say which cell types drive the response, in the animal and in the prediction."""
     effects, model = request.effects_and_model(request.source, context)
-    prediction = translate(effects, model, **request.choices())
+    prediction = translate(effects, model, **request.choices(context))
     table = enrich_cell_types(prediction, request.tissue, effects=effects)
     table.attrs["notes"][:0] = prediction.notes
     return Result(table)
