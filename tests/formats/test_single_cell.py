@@ -140,6 +140,14 @@ def test_raw_counts_are_found_where_they_are_kept_and_are_needed(tmp_path):
     assert_sums(read_dataset(variable[:, :100]))
 
 
+@pytest.mark.parametrize(("depth", "is_kept"), [(1, False), (100, True)])
+def test_a_sum_of_few_cells_is_kept_only_if_they_are_deep(depth, is_kept):
+    obs = CELLS.obs.copy()
+    obs.loc[obs.index[obs["mouse"] == "m0"][:4], "type"] = "rare"
+    data = anndata.AnnData(CELLS.X * depth, obs, CELLS.var)
+    assert ("m0 | rare" in read_dataset(data, columns={"cell_type": "type"}).values) == is_kept
+
+
 def test_animals_keep_what_their_cells_share():
     samples = read_dataset(CELLS).samples
     assert samples.loc["m0"].to_dict() == {"mouse": "m0", "group": "KO", "type": "(mixed)"}

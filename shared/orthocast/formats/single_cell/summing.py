@@ -25,6 +25,7 @@ from orthocast.science.pseudobulk import Block, sum_cells
 from orthocast.wording import listing
 
 MIN_CELLS = 10  # of a type in an animal; a sum of fewer is mostly noise
+MIN_DEEP_CELLS, DEEP_COUNTS = 3, 50_000  # what ten droplets give at best
 MIXED = "(mixed)"
 _ANIMAL = re.compile(
     r"(?:sample|donor|mouse|rat|animal|individual|subject|patient)(?:id|name)?|origident"
@@ -64,7 +65,8 @@ def summed(matrix: CellMatrix, chosen: Mapping[str, str], sheets: list[pd.DataFr
         given = by_animal.samples.reindex(of_sum).set_axis(samples.index).dropna(how="all")
         samples = given.join(samples.drop(columns=given.columns, errors="ignore"))
         notes += by_animal.notes
-    return replace(dataset, samples=samples, notes=(*notes, *notes_on_types, *dataset.notes))
+    dataset = replace(dataset, samples=samples, notes=(*notes, *notes_on_types, *dataset.notes))
+    return dataset if kind is None else _without_thin_sums(dataset, names.value_counts())
 
 
 def _are_single_cells(matrix: CellMatrix) -> bool:
@@ -147,13 +149,24 @@ def _sum_names(
             raise InputError("UNKNOWN_COMPARISON", message)
         names = animals.where(types == levels[at])
         notes.append(f"Kept the {names.count():,} cells whose {kind} is {levels[at]}.")
-    sizes = names.value_counts(sort=False)
-    if (few := sizes.index[sizes < MIN_CELLS]).size == len(sizes):
-        message = f"No animal has {MIN_CELLS} cells of {wanted or 'one type'}, which a sum needs."
-        raise InputError("TOO_FEW_SAMPLES", message)
-    if few.size:
-        notes.append(f"Left out, with fewer than {MIN_CELLS} cells: {listing(few)}.")
-    return names.mask(names.isin(few)), notes
+    return names, notes
+
+
+def _without_thin_sums(dataset: Dataset, cells: pd.Series) -> Dataset:
+    """A few cells will do only if they were sequenced deeply, as they are in plates."""
+    is_deep = (cells >= MIN_DEEP_CELLS) & (dataset.values.sum() >= DEEP_COUNTS)
+    thin = [name for name in dataset.values if cells[name] < MIN_CELLS and not is_deep[name]]
+    if len(thin) == len(cells):
+        raise InputError(
+            "TOO_FEW_SAMPLES", f"No animal has the {MIN_CELLS} cells that a sum needs."
+        )
+    notes = [f"Left out, with too few cells: {listing(thin)}."] * bool(thin)
+    return replace(
+        dataset,
+        values=dataset.values.drop(columns=thin),
+        samples=dataset.samples.drop(thin, errors="ignore"),
+        notes=(*dataset.notes, *notes),
+    )
 
 
 def _checked(matrix: CellMatrix) -> Iterator[Block]:
