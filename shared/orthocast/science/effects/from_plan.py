@@ -67,9 +67,9 @@ def check_pairs(prepared: Prepared, plan: Plan) -> dict[str, list[WarningNote]]:
 def long_table(tables: dict[str, pd.DataFrame], column: str = "contrast") -> pd.DataFrame:
     """The tables one after another, named in a first column. A note that all have stands once."""
     own = {name: each.attrs.get("notes", ()) for name, each in tables.items()}
-    shared = [
-        note for note in next(iter(own.values())) if all(note in each for each in own.values())
-    ]
+    # An indented note belongs to the one before it.
+    first = (note for note in next(iter(own.values())) if not note.startswith(" "))
+    shared = [note for note in first if all(note in each for each in own.values())]
     notes = shared + [
         note_about(name, note) for name in own for note in own[name] if note not in shared
     ]

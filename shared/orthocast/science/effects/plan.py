@@ -101,10 +101,7 @@ def plan_levels(
     )
     design, adjusted_for = group_design(groups, matrix, covariate_table(covariates, samples))
     sizes = listing((f"{_named(*cell)} ({len(members)})" for cell, members in cells.items()), 30)
-    notes += [
-        f"Groups: {sizes}.",
-        *_adjusting(adjusted_for),
-    ]
+    notes += [f"Groups: {sizes}.", *_adjusting(adjusted_for)]
     return Plan(samples, design, list(contrasts), notes, pairs)
 
 
@@ -131,8 +128,10 @@ def tidy_levels(column: "pd.Series[str]") -> tuple["pd.Series[str]", list[str]]:
     counts = column.value_counts()
     usual = {str(level).lower(): level for level in counts.index[::-1]}
     strays = {level: usual[level.lower()] for level in counts.index[counts < MIN_SAMPLES]}
-    notes = [
-        f"{stray!r} was read as {level!r}." for stray, level in strays.items() if stray != level
+    notes: list[str] = [
+        WarningNote("LEVEL_MISSPELT", f"{stray!r} was read as {level!r}.")
+        for stray, level in strays.items()
+        if stray != level
     ]
     return column.replace(strays), notes
 

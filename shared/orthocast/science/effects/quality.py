@@ -60,9 +60,8 @@ def comparable_genes(values: Floats, design: Design) -> tuple[Floats, Floats]:
         [variance] = by_gene_blocks(lambda block: [np.nanvar(block, axis=0)], values)
     by_variance = np.argsort(-variance)
     ordinary = by_variance[:: -(-len(variance) // GENES_COMPARED)]
-    adjusted = without_covariates(
-        values.take(np.r_[by_variance[:CANDIDATE_GENES], ordinary], axis=1), design
-    )
+    chosen = np.concatenate([by_variance[:CANDIDATE_GENES], ordinary])
+    adjusted = without_covariates(values.take(chosen, axis=1), design)
     return adjusted[:, : -len(ordinary)], adjusted[:, -len(ordinary) :]
 
 
