@@ -1,4 +1,4 @@
-"""32 clients of mixed work on the compose file's services, while each is killed in turn.
+"""32 clients of mixed work on the compose file's services, amid kills and other faults.
 
 `python -m tests.deploy.soak [SECONDS]` runs it for ten minutes, or that long.
 """
@@ -19,23 +19,28 @@ from statistics import median
 import psutil
 
 import orthocast
-from orthocast.errors import NotFoundError
+from orthocast.errors import LimitError, NotFoundError
+from orthocast.store.catalog import Catalog
+from orthocast.store.folder import FolderStore
 from orthocast.usecases.effects import DATASET, open_dataset
-from tests.deploy import compose
+from tests.deploy import compose, faults
 from tests.deploy.stack import Stack
 from tests.deploy.work import Work, connect
+from tests.overload import MIB, peak_bytes
 from tests.simulated import write_studies
+from tests.store.disks import small_disk
 
 CLIENTS = 32
 PROJECTS = 2  # their indexes fit in the cache together
-MIB = 2**20
+BUDGET = 1536 * MIB
 # A full cache would hide a leak, and one that is filling would look like one.
 SETTINGS = {"ORTHOCAST_CACHE_BYTES": str(16 * MIB), "ORTHOCAST_LEASE_SECONDS": "5"}
+SETTINGS |= {"ORTHOCAST_MEMORY_BYTES": str(BUDGET)}
 ALLOWED_GROWTH = 64 * MIB
 
 
 class Caller:
-    """One client. It must never see an error, however its servers fare."""
+    """One client. However its servers fare, the only error that it may see is a full disk."""
 
     def __init__(self, stack, work, number):
         self.client = connect(stack, project=f"lab{number % PROJECTS}", patience=300)
@@ -45,9 +50,16 @@ class Caller:
         self.kept, self.done = {}, Counter()  # the names of its uploads → their titles
 
     def run(self, stop):
-        self.upload("first")
         for number in count():
-            job = self.random.choice(self.jobs)
+            job = self.random.choice(self.jobs) if number else "upload"
+            while not self.finishes(job, number):
+                time.sleep(1)
+            self.done[job] += 1
+            if number and stop.is_set():
+                return
+
+    def finishes(self, job, number):
+        try:
             if job == "upload":
                 self.upload(number)
             elif job == "delete":
@@ -56,9 +68,11 @@ class Caller:
                 self.work.train(self.client)
             else:
                 self.work.ask(self.client, job)
-            self.done[job] += 1
-            if stop.is_set():
-                return
+        except LimitError as error:
+            if error.reason != "STORE_FULL" or job == "delete":
+                raise
+            return False
+        return True
 
     def upload(self, job):
         title = f"{self.name} {job}"
@@ -79,16 +93,39 @@ class Caller:
         assert {n: DATASET.unpack(self.client.download(n)).title for n in names} == self.kept
 
 
-def kill_in_turn(stack, seconds, failed):
+def harm_store(stack, disk, callers):
+    """Ends with a backup. Returns the uploads that were acknowledged before it began."""
+    client, dataset = connect(stack, project="lab0", patience=300), callers[0].dataset
+    faults.damage_objects(stack, client, dataset)
+    faults.fill_disk(disk, client, dataset)
+    acknowledged = {name for caller in callers for name in caller.kept.copy()}
+    faults.upkeep(stack, "backup", stack.folder / "backups")
+    return acknowledged
+
+
+def check_backup(stack, callers, acknowledged):
+    """What was acknowledged before the backup, and never deleted, is whole in a new store."""
+    restored = stack.folder / "restored"
+    faults.upkeep(stack, "restore", stack.folder / "backups", ORTHOCAST_STORE=str(restored))
+    catalog = Catalog(FolderStore(restored))
+    kept = {name: title for caller in callers for name, title in caller.kept.items()}
+    due = {name: kept[name] for name in acknowledged & kept.keys()}
+    assert due
+    assert {name: DATASET.unpack(catalog.read(catalog.get(name))).title for name in due} == due
+
+
+def kill_in_turn(stack, seconds, failed, harming):
     """Returns each server's resident memory, once a second, in each of its lives."""
     victims, memory = [*stack.servers, "minio"], defaultdict(list)
     for victim in [*victims, None]:
         end = time.monotonic() + seconds / (len(victims) + 1)
-        while time.monotonic() < end and not failed():
+        # A backup fails without its store, so MinIO is spared until that is taken.
+        while (time.monotonic() < end or (victim == "minio" and harming())) and not failed():
             time.sleep(1)
             for name in stack.servers:
                 process = stack.running[name].process
                 assert process.poll() is None, f"{name} died by itself"
+                assert peak_bytes(process.pid) < BUDGET, f"{name} passed its budget"
                 if stack.running[name].log(event="ready"):
                     memory[name, process.pid].append(psutil.Process(process.pid).memory_info().rss)
         if victim:
@@ -106,24 +143,37 @@ def growth(memory):
     return figures
 
 
+def containers_on(disk):
+    found = compose.containers()
+    del found["prometheus"]
+    command = [str(disk / "data") if word == "/data" else word for word in found["minio"].command]
+    found["minio"] = replace(found["minio"], command=command)
+    return [replace(each, variables=each.variables | SETTINGS) for each in found.values()]
+
+
 def soak(folder, work, seconds):
     """Returns the jobs done, by kind, and each server's early and late memory."""
-    containers = [
-        replace(each, variables=each.variables | SETTINGS)
-        for name, each in compose.containers().items()
-        if name != "prometheus"
-    ]
     stop = threading.Event()
-    with Stack(folder, containers) as stack, ThreadPoolExecutor(CLIENTS) as pool:
+    with (
+        small_disk(folder / "disk", 400 + 2 * int(seconds)) as disk,
+        Stack(folder, containers_on(disk)) as stack,
+        ThreadPoolExecutor(CLIENTS + 2) as pool,
+    ):
         callers = [Caller(stack, work, number) for number in range(CLIENTS)]
         runs = [pool.submit(caller.run, stop) for caller in callers]
+        runs.append(pool.submit(faults.misbehave, stack, stop))
+        harm = pool.submit(harm_store, stack, disk, callers)
         try:
-            memory = kill_in_turn(stack, seconds, lambda: any(run.done() for run in runs))
+            memory = kill_in_turn(
+                stack, seconds, lambda: any(run.done() for run in runs), harm.running
+            )
         finally:
             stop.set()
         for run in runs:
             run.result()
         list(pool.map(Caller.check_store, callers))
+        check_backup(stack, callers, harm.result())
+        faults.upkeep(stack, "check")
         assert not any('"fault"' in log.read_text() for log in folder.glob("*.log"))
     return sum((caller.done for caller in callers), Counter()), growth(memory)
 

@@ -1,11 +1,9 @@
-from tests.deploy.soak import MIB, growth, soak
+from tests.deploy.soak import growth, soak
 
 
-def test_nothing_is_lost_or_wrong_while_each_process_is_killed_under_load(work, tmp_path):
-    jobs, memory = soak(tmp_path, work, seconds=30)
+def test_nothing_is_lost_or_wrong_under_load_whatever_is_killed_damaged_or_full(work, tmp_path):
+    jobs, _ = soak(tmp_path, work, seconds=30)
     assert jobs.keys() == {*work.verbs, "upload", "delete", "train"}
-    # Servers are still warming up, so only the ten-minute run can ask for flat memory.
-    assert all(late < 1024 * MIB for _, late in memory.values())
 
 
 def test_growth_is_judged_on_the_longest_life_after_it_has_warmed_up():
