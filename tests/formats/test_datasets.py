@@ -252,18 +252,20 @@ def test_text_cut_inside_its_last_number_is_refused_and_whole_text_is_not(text):
             read(whole[: whole.rindex(",") + 3])
 
 
-def test_a_read_reports_its_memory_block_by_block_and_can_be_stopped(monkeypatch):
+def test_a_read_states_its_memory_first_and_can_be_stopped_between_blocks(monkeypatch):
     monkeypatch.setattr(sources, "BLOCK", 2**14)
     text, sizes = "gene,a,b\n" + "g,1,2\n" * 300_000, []
 
     def stop_early(size):
-        sizes.append(size)
-        if size > 2_000_000:
+        sizes.extend([size] * bool(size))
+        if len(sizes) == 4:
             raise KeyboardInterrupt
 
     with limits.supervised(stop_early), pytest.raises(KeyboardInterrupt):
         read(text)
-    assert 2_000_000 < max(sizes) < 8 * 2 * 300_000 / 2
+    whole, *so_far = sizes
+    assert whole == pytest.approx(8 * 2 * 300_000, rel=0.01)
+    assert so_far[0] < so_far[1] < so_far[2] < whole / 2
 
 
 def test_a_sample_file_that_stops_short_is_refused():

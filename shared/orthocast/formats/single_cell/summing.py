@@ -155,7 +155,7 @@ def _sum_names(
 def _without_thin_sums(dataset: Dataset, cells: pd.Series) -> Dataset:
     """A few cells will do only if they were sequenced deeply, as they are in plates."""
     is_deep = (cells >= MIN_DEEP_CELLS) & (dataset.values.sum() >= DEEP_COUNTS)
-    thin = [name for name in dataset.values if cells[name] < MIN_CELLS and not is_deep[name]]
+    thin = sorted(cells.index[(cells < MIN_CELLS) & ~is_deep.reindex(cells.index)])
     if len(thin) == len(cells):
         raise InputError(
             "TOO_FEW_SAMPLES", f"No animal has the {MIN_CELLS} cells that a sum needs."
