@@ -17,6 +17,7 @@ from benchmarks.measure import ORTHOCAST, best_seconds, print_header, print_row,
 from orthocast.usecases.genes import gene_table
 
 ROUNDS = 10
+WITH_ATLAS = "predict", "targets", "compare"
 
 
 def simulate(samples: int, scale: str, seed: int = 0) -> pd.DataFrame:
@@ -46,6 +47,15 @@ def main() -> None:
             ours, pandas = 1000 * np.min(rounds, axis=0)
             warm = 1000 * best_seconds(partial(orthocast.predict, path))
             print_row(f"{len(matrix):,} × {samples} {scale}", warm, ours, pandas, ours / pandas)
+
+        simulate(10, "counts").to_csv(path, sep="\t")
+        verbs = [["predict"], ["compare"], *([verb, "--disease", "nash"] for verb in WITH_ATLAS)]
+        commands = [[ORTHOCAST, *verb, path, "-o", output] for verb in verbs]
+        rounds = [[process_seconds(command, 1) for command in commands] for _ in range(ROUNDS)]
+        times = 1000 * np.min(rounds, axis=0)
+        print_header("command", "process, ms", "ratio to `predict`")
+        for verb, time in zip(verbs, times, strict=True):
+            print_row(" ".join(verb), time, time / times[0])
 
 
 if __name__ == "__main__":

@@ -53,6 +53,9 @@ def test_the_tutorial_runs_and_finds_what_it_says(cli, tmp_path, monkeypatch):
     for name in re.findall(r"`([\w.]+\.(?:html|xlsx|tsv|rnk|gmt))`", text):
         assert (tmp_path / name).stat().st_size
 
+    assert pd.read_table("diseases.tsv")["disease"][0] == "ibd"
+    targets = pd.read_table("targets.tsv").set_index("human_symbol")
+    assert targets["status"][:20]["S100A9"] == "carries over"
     drugs = pd.read_csv("drugs.tsv", sep="\t").set_index("experiment")["reading"]
     assert drugs.to_dict() == dict(re.findall(r"\| `(drug_.)` \| `(.+?)` \|", text))
     sets = pd.read_csv("pathways.tsv", sep="\t").set_index("pathway")
