@@ -36,6 +36,7 @@ def write_full(path):
         case=samples[:3],
         control=samples[3:],
         tissue="gut",
+        disease="other",
         gene_sets=gene_sets() | {SCRIPT: GENES[40:80]},
         index=orthocast.build_index([pd.DataFrame(studies)]),
         lineage=pd.DataFrame({"gene": GENES[:30], "precision": 0.9, "lineage": SCRIPT}),
@@ -109,7 +110,7 @@ def sort_by(table, title):
         ("full", "samples translation genes changes parts pathways similar lineages account"),
         ("no signal", "samples genes pathways account"),
         ("fit", "samples translation genes changes pathways account"),
-        ("table", "samples translation genes changes parts account"),
+        ("table", "samples translation genes changes account"),
         ("bare noise", "samples genes account"),
         ("gene", "parts lines numbers"),
         ("gene alone", "lines numbers"),
@@ -132,7 +133,7 @@ def test_the_report_opens_with_the_verdict_its_limits_and_the_direction(visit, p
     path, table = pages("full")
     page = visit(path)
     assert page.inner_text(".headline") == table.attrs["applicability"]["summary"]
-    assert "no mouse at all" in page.inner_text("#caveat")
+    assert "typical of the stated disease" in page.inner_text("#caveat")
     assert page.inner_text("#direction").startswith("Positive means higher in the 3 case samples")
     assert (
         sum(map(int, (n.replace(",", "") for n in column(page.locator("#account"), "Rows"))))
