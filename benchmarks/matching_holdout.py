@@ -28,7 +28,9 @@ def studies():
     records = described[["id", "species", "title", "summary"]].assign(
         profile=[dict(zip(symbols, row.tolist(), strict=True)) for row in compendium.effect]
     )
-    return orthocast.build_index(records, pairs=compendium.pairs), table["disease"]
+    return orthocast.build_index(
+        records, pairs=compendium.pairs.rename(columns={"animal": "mouse"})
+    ), table["disease"]
 
 
 def same_label_signatures():

@@ -33,7 +33,7 @@ Decoder = Callable[[Any, Any], Any]  # (a stored field, its type) → its value
 
 Members = dict[str, list[Any]]  # the parts of each, as bytes or a view of them
 
-_SPOOLED_BYTES = 2**29
+_SPOOLED_BYTES = 2**27
 MANIFEST = "manifest.json"
 _BAD_BYTES = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError)
 _BAD_FIELDS = (AttributeError, LookupError, TypeError, ValueError)
@@ -160,7 +160,8 @@ def _encode(value: Any, path: str, members: Members) -> Any:
         np.lib.format.write_array_header_1_0(
             header, np.lib.format.header_data_from_array_1_0(array)
         )
-        members[name := f"{path}.npy"] = [header.getvalue(), array.reshape(-1).view(np.uint8)]
+        parts = np.array_split(array.reshape(-1).view(np.uint8), 1 + array.nbytes // 2**24)
+        members[name := f"{path}.npy"] = [header.getvalue(), *parts]
         return name
     if isinstance(value, WarningNote):
         return value.document()

@@ -56,7 +56,7 @@ class Evaluation:
     def differences(self) -> pd.DataFrame:
         """The same for the gain of one predictor over another, disease by disease."""
         groups = _by_disease(self.scores, *_GROUPS).groupby(_GROUPS)
-        scores = {key: table.droplevel(_GROUPS) for key, table in groups}
+        scores = {key: table.droplevel([*_GROUPS]) for key, table in groups}
         comparisons = (
             ("fit", self.baseline),
             *(("ensemble", other) for other in (self.baseline, "fit_minimum_error")),

@@ -69,7 +69,7 @@ def learn_projection(studies: Studies) -> Projection:
     }
     for name in rows:
         sums[name] = np.zeros((3, len(studies.compendium.orthologs)), np.float32)
-        for profile in map(studies.profile, rows[name]):
+        for profile in map(studies.profile, rows[name].tolist()):
             sums[name] += profile.fold_change**2, profile.effect**2, profile.measured
     overall = _mean_squares(np.sum(list(sums.values()), axis=0), 1)
 

@@ -118,7 +118,7 @@ class Studies:
         return np.unique(linked[nodes[:, 0]], return_inverse=True)[1]
 
     def shared_genes(self, *contrasts: int) -> Mask:
-        genes: Mask = np.isfinite(self.compendium.effect[list(contrasts)]).all(axis=0)
+        genes: Mask = np.logical_and.reduce(np.isfinite(self.compendium.effect[list(contrasts)]))
         return genes
 
     def observed(self, *contrasts: int) -> list[Observed]:
