@@ -84,6 +84,13 @@ def test_the_verdict_and_the_explanation_name_the_animal(study):
     assert_speaks_of_no_mouse(table)
 
 
+@pytest.mark.parametrize(
+    ("gene", "species"), [("Cyp4a1", "rat"), ("574285", "macaque"), ("TP53", "mouse")]
+)
+def test_a_gene_alone_is_explained_in_the_animal_that_has_its_name(gene, species):
+    assert f"say that {species} " in orthocast.explain(gene)["meaning"][0]
+
+
 def test_the_known_pathway_is_enriched(study):
     table = orthocast.pathways(study.path, tissue=study.tissue)
     (found,) = table[table["pathway"].str.contains(study.pathway)].to_dict("records")

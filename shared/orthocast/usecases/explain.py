@@ -13,7 +13,7 @@ from orthocast.science.atlas import Atlas
 from orthocast.science.compendium import Compendium
 from orthocast.science.dataset import Animal
 from orthocast.science.effects import Effects
-from orthocast.science.genes.table import animals_of, ortholog_pairs
+from orthocast.science.genes import animals_of, lookup, ortholog_pairs
 from orthocast.science.translate.contrast import (
     OTHER_DISEASE,
     AnimalContrast,
@@ -27,6 +27,7 @@ from orthocast.science.translate.model import Method, Model
 from orthocast.science.translate.prediction import Prediction
 from orthocast.science.translate.profile import read_profile
 from orthocast.usecases.atlas import bundled_atlas
+from orthocast.usecases.genes import gene_table
 from orthocast.usecases.genesets import locate_genes
 from orthocast.usecases.predict import open_contrast, translate, typical_response
 
@@ -63,7 +64,7 @@ def explain_gene(
 ) -> pd.DataFrame:
     """`attrs` has the `gene`, FIT's bootstrap `lines` and, from a compendium, its `pairs`."""
     method, at = model.method(method), _find(gene.strip(), model)
-    species = _species(model, at, effects)
+    species = _species(model, at, gene, effects)
     ortholog = _ortholog(model, at, species)
     predicted: dict[Any, float] = {}
     if effects is None:
@@ -128,12 +129,13 @@ def _find(name: str, model: Model) -> int:
     return int(at)
 
 
-def _species(model: Model, at: int, effects: Effects | None) -> Animal:
-    """The experiment's or, without one, the first that has the gene."""
+def _species(model: Model, at: int, name: str, effects: Effects | None) -> Animal:
+    """The experiment's or, without one, the first that has the gene, under this name if any has."""
     if effects is not None and effects.species != "human":
         return effects.species
-    animals = animals_of(model.orthologs)
-    return next(animal for animal in animals if model.orthologs[f"{animal}_entrez"].iloc[at])
+    row, table = model.orthologs.iloc[at], gene_table()
+    animals = [animal for animal in animals_of(model.orthologs) if row[f"{animal}_entrez"]]
+    return max(animals, key=lambda one: lookup([name], table, one)[0] == row[f"{one}_entrez"])
 
 
 def _ortholog(model: Model, at: int, species: Animal) -> dict[Any, Any]:

@@ -182,7 +182,7 @@ class ExplainRequest(_message.Message):
     ATLAS_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     gene: _builtins.str
-    """A mouse or human symbol, Entrez id or Ensembl id."""
+    """An animal or human symbol, Entrez id or Ensembl id."""
     model: _builtins.str
     tissue: _builtins.str
     method: _builtins.str
@@ -467,7 +467,7 @@ Global___CompareRequest: _TypeAlias = CompareRequest  # noqa: Y015
 
 @_typing.final
 class NamedExperiment(_message.Message):
-    """A mouse experiment, and what its row is called. Names must differ."""
+    """An animal experiment, and what its row is called. Names must differ."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -28,7 +28,7 @@ class EnrichPathways(TranslationRequest):
     _: KW_ONLY
     seed: Annotated[int, Option("No effect: the test draws no random numbers.", least=0)] = 0
     rnk: Annotated[
-        PathLike | None, OutputFile("Write PREFIX.mouse.rnk and PREFIX.prediction.rnk.", "PREFIX")
+        PathLike | None, OutputFile("Write PREFIX.SPECIES.rnk and PREFIX.prediction.rnk.", "PREFIX")
     ] = None
     runner: QuietRunner = EVERY_CORE
 

@@ -77,7 +77,7 @@ def ortholog_pairs(orthologs: pd.DataFrame, animal: Animal) -> pd.DataFrame:
     The columns are its `entrez symbol`, the human ones, and `support`, which counts the databases
     that assert the pair.
     """
-    pairs = orthologs[_entrez(orthologs, animal) != UNKNOWN]
+    pairs: pd.DataFrame = orthologs[_entrez(orthologs, animal) != UNKNOWN]
     sides = [f"{one}_{column}" for one in (animal, "human") for column in ("entrez", "symbol")]
     support = f"{animal}_support" if f"{animal}_support" in pairs else "support"  # as 0.1.0 had it
     return pairs.filter(sides).assign(support=pairs[support])
