@@ -135,7 +135,7 @@ def test_a_result_that_cannot_be_written_whole_replaces_nothing(lab, monkeypatch
 
     statuses(lab)
     before = results(lab)
-    monkeypatch.setattr(batch_module, "write_table", fill_the_disk)
+    monkeypatch.setattr("orthocast.usecases.batch.write_table", fill_the_disk)
     assert statuses(lab, reports=True, table_format="csv") == "failed failed"
     assert results(lab) == before
 

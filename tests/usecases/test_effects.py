@@ -147,7 +147,7 @@ def test_the_notes_echo_species_scale_and_direction():
 )
 def test_a_mistake_has_its_own_reason(source, options, reason):
     with pytest.raises(InputError) as refusal:
-        measure_effects(source, **options)
+        orthocast.effects(source, **options)
     assert refusal.value.reason == reason
 
 
