@@ -95,6 +95,19 @@ def test_a_study_is_never_counted_twice(tmp_path):
         build(tmp_path, {"id": "a"}, base=build(tmp_path, {"id": "a"}))
 
 
+def test_a_copy_is_no_second_study(tmp_path):
+    table = write_cohorts(tmp_path, {"id": "a"}, {"id": "b"})
+    (tmp_path / "b.tsv").write_bytes((tmp_path / "a.tsv").read_bytes())
+    with pytest.raises(InputError, match="a and b have the same data"):
+        orthocast.build_atlas(table)
+
+
+def test_a_cohort_with_its_groups_swapped_is_named(tmp_path):
+    atlas = build(tmp_path, {"id": "b", "shift": -2}, base=build(tmp_path, {"id": "a"}))
+    (warning,) = orthocast.atlas(atlas=atlas).attrs["warnings"]
+    assert warning["message"].startswith("b runs against gout")
+
+
 def test_a_cohort_without_fold_changes_is_refused(tmp_path):
     table = write_cohorts(tmp_path, {"id": "a"})
     statistics = orthocast.effects(log_matrix(species="human"))[["symbol", "statistic"]]

@@ -65,7 +65,7 @@ def agreement(
 
         def totals(values: Floats) -> Floats:
             members, size = np.nan_to_num(values)[pathways.genes], len(pathways.names) * width
-            sums = np.array([np.bincount(at, members, size) for at in cells])
+            sums = np.array([np.bincount(at, members, size) for at in cells], float)
             return resampled(sums.reshape(len(modules), -1, width)).T
 
         sizes = totals(np.ones(modules.shape[1]))

@@ -19,13 +19,11 @@ def bundled_atlas() -> Atlas:
 
 def condition_notes(atlas: Atlas, row: int, tissue: str = "") -> list[str]:
     """Where a consensus comes from, and how it may mislead about an experiment in `tissue`."""
-    notes, condition = [atlas.describe(row)], atlas.conditions.loc[row]
-    if condition["studies"] < MIN_STUDIES:
+    notes, condition = [atlas.describe(row)], atlas.condition(row)
+    if condition.studies < MIN_STUDIES:
         caution = "One cohort is no consensus: much of what it shows may not hold in the next."
         notes.append(WarningNote("ONE_COHORT", caution))
-    if tissue and condition["design"] == "disease" and condition["tissue"] not in ("", tissue):
-        caution = (
-            f"The patients' samples are of {condition['tissue']}, and the animal's of {tissue}."
-        )
+    if tissue and condition.design == "disease" and condition.tissue not in ("", tissue):
+        caution = f"The patients' samples are of {condition.tissue}, and the animal's of {tissue}."
         notes.append(WarningNote("OTHER_TISSUE", caution))
     return notes

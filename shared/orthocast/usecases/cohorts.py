@@ -1,10 +1,11 @@
 """Growing an atlas with further human cohorts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from orthocast.artifacts.archive import content_hash
@@ -14,6 +15,7 @@ from orthocast.provenance import Provenance
 from orthocast.runner import EVERY_CORE, Runner
 from orthocast.science.atlas import Atlas
 from orthocast.science.atlas.growth import already_pooled, contrast_values, grow
+from orthocast.science.comparison import MIN_R
 from orthocast.science.compendium.studies import checked_studies
 from orthocast.science.genes import GeneTable
 from orthocast.usecases.atlas import ATLAS
@@ -38,8 +40,10 @@ def assemble_atlas(
     work = [(study, loaders[study["id"]]) for study in contrasts.to_dict("records")]
     measured = runner.map("Measuring cohorts", partial(_measure, genes=genes), work)
     values = {name: table for name, (table, _) in zip(contrasts["id"], measured, strict=True)}
+    _refuse_copies(values)
     grown = grow(base, contrasts, values)
 
+    notes += _reversed_cohorts(base, grown, values)
     notes += [warning for _, warnings in measured for warning in warnings]
     changed = grown.conditions["disease"].isin(grown.contrasts["disease"][len(base.contrasts) :])
     notes += map(grown.describe, grown.conditions.index[changed])
@@ -61,6 +65,26 @@ def _new_contrasts(studies: pd.DataFrame, base: Atlas) -> tuple[pd.DataFrame, li
     if counted.all():
         raise InputError("NO_STUDIES", f"There is no human study to add. {' '.join(notes)}")
     return human[~counted], notes
+
+
+def _refuse_copies(values: Mapping[str, pd.DataFrame]) -> None:
+    """One cohort under two names would pass for its own replication."""
+    first: dict[str, str] = {}
+    for name, table in values.items():
+        digest = content_hash(np.sort(table["log2fc"].abs()).tobytes())
+        if first.setdefault(digest, name) != name:
+            raise InputError("BAD_STUDIES", f"{first[digest]} and {name} have the same data.")
+
+
+def _reversed_cohorts(
+    base: Atlas, grown: Atlas, values: Mapping[str, pd.DataFrame]
+) -> Iterator[str]:
+    for name, disease in grown.contrasts[["id", "disease"]].to_numpy()[len(base.contrasts) :]:
+        if disease in set(base.conditions["disease"]):
+            known = base.consensus(base.find(disease)).set_index("entrez")["log2fc"]
+            if (r := known.corr(values[name]["log2fc"])) <= -MIN_R:
+                message = f"{name} runs against {disease} (r = {r:.2f}); does its row need a flip?"
+                yield WarningNote("AGAINST_DISEASE", message)
 
 
 def _measure(

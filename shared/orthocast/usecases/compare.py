@@ -32,6 +32,7 @@ Basis = Literal["animal", "mouse", "specific", "prediction"]  # the first two ar
 
 MIN_SHARED_GENES = 1000
 MIN_PATHWAYS = 10
+RANKING_PARTITIONS = 2  # of the modules: each further one costs time for every disease
 
 
 def compare_effects(
@@ -63,7 +64,7 @@ def compare_effects(
         table = pd.concat(ranked, ignore_index=True)
 
     tissues = [""] if human.conditions is None else human.conditions["tissue"].tolist()
-    known = signatures(atlas, model.orthologs)
+    known = human.values if count > 1 else signatures(atlas, model.orthologs)
     table = table.join(yardstick(atlas, known, values, standardised(human.values), tissues))
     table.insert(0, "experiment", np.repeat(list(animals), count))
     if human.conditions is not None:
@@ -136,7 +137,7 @@ def _rank_diseases(
     table = agreement(
         animal,
         human,
-        modules,
+        modules[:RANKING_PARTITIONS],
         _usable(sets, np.arange(len(animal))),
         seed=seed,
         widening=COHORT_WIDENING,

@@ -41,11 +41,11 @@ class Signatures:
 
 def from_atlas(atlas: Atlas, disease: str | None, orthologs: pd.DataFrame) -> Signatures:
     """One condition, or all of them."""
-    values = signatures(atlas, orthologs)
     if disease is None:
-        return Signatures(values, [], atlas.conditions)
+        return Signatures(signatures(atlas, orthologs), [], atlas.conditions)
     row = atlas.find(disease)
-    return Signatures(values[[row]], condition_notes(atlas, row), atlas.conditions.loc[[row]])
+    values = signatures(atlas, orthologs, slice(row, row + 1))
+    return Signatures(values, condition_notes(atlas, row), atlas.conditions.loc[[row]])
 
 
 def from_lists(up: Sequence[str], down: Sequence[str], orthologs: pd.DataFrame) -> Signatures:

@@ -125,7 +125,7 @@ def _warnings(
         return [WarningNote("NO_CHANGED_GENES", message)]
     animal = np.where(profile.measured, profile.fold_change, np.nan)[None]
     known = signatures(atlas, genes.orthologs)
-    disease, tissue = atlas.conditions.loc[row, ["disease", "tissue"]]
+    disease, _, tissue, *_ = atlas.condition(row)
     if (r := correlations(animal, known[row]).item()) <= -MIN_R:
         message = f"The experiment runs against {disease} (r = {r:.2f}): a treatment, or flipped?"
         return [WarningNote("AGAINST_DISEASE", message)]

@@ -1,7 +1,7 @@
 """The atlas: a consensus for each human condition, and the contrasts that its owner added."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,22 @@ from orthocast.science.genes import ortholog_positions
 from orthocast.science.translate.calibration import Calibration
 
 MIN_STUDIES = 2
-CONDITION_COLUMNS = ["disease", "design", "tissue", "studies", "accessions", "spread"]
 CONTRAST_COLUMNS = ["id", "study", "disease"]
 ESTIMATES = ("log2fc", "standard_error", "heterogeneity", "effect")
 COUNTS = ("studies", "rising")
 CONTRAST_ARRAYS = ("contrast_log2fc", "contrast_qvalue")
+
+
+class Condition(NamedTuple):
+    disease: str  # or the name of a treatment
+    design: str
+    tissue: str
+    studies: int
+    accessions: str
+    spread: float  # the standard deviation of a typical study's fold changes
+
+
+CONDITION_COLUMNS = list(Condition._fields)
 
 
 @dataclass(frozen=True)
@@ -26,8 +37,7 @@ class Atlas:
     """ESTIMATES and COUNTS are (conditions, genes), and NaN or 0 where there is no consensus."""
 
     genes: pd.DataFrame  # `human_entrez human_symbol`
-    # CONDITION_COLUMNS. `spread` is the standard deviation of a typical study's fold changes.
-    conditions: pd.DataFrame
+    conditions: pd.DataFrame  # CONDITION_COLUMNS
     log2fc: Floats
     standard_error: Floats
     heterogeneity: Floats
@@ -55,8 +65,11 @@ class Atlas:
         """The row of the condition that `name` or a synonym means."""
         return find_condition(name, self.conditions["disease"].tolist())
 
+    def condition(self, row: int) -> Condition:
+        return Condition(*self.conditions.iloc[row])
+
     def describe(self, row: int) -> str:
-        disease, _, tissue, studies, accessions, _ = self.conditions.iloc[row]
+        disease, _, tissue, studies, accessions, _ = self.condition(row)
         where = f" in {tissue}" if tissue else ""
         counted = f"{studies} human studies" if studies > 1 else "one human study"
         return f"Atlas: {disease}{where}, from {counted} ({accessions})."

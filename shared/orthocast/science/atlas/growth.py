@@ -27,11 +27,12 @@ MIN_GENES = 3000
 
 def empty_atlas() -> Atlas:
     arrays: dict[str, Any] = dict.fromkeys((*ESTIMATES, *CONTRAST_ARRAYS), np.empty((0, 0)))
+    arrays |= dict.fromkeys(COUNTS, np.empty((0, 0), np.uint16))
     return Atlas(
         genes=pd.DataFrame({"human_entrez": np.empty(0, np.int64), "human_symbol": ""}),
         conditions=pd.DataFrame(columns=CONDITION_COLUMNS),
         contrasts=pd.DataFrame(columns=CONTRAST_COLUMNS, dtype="str"),
-        **arrays | dict.fromkeys(COUNTS, np.empty((0, 0), np.uint16)),
+        **arrays,
     )
 
 
@@ -45,7 +46,9 @@ def contrast_values(effects: Effects) -> pd.DataFrame:
             f"{MIN_GENES:,}; give the whole genome, with fold changes.",
         )
     errors = standard_errors(table["log2fc"].to_numpy(), table["pvalue"].to_numpy())
-    values = table[["symbol", "log2fc", "effect", "qvalue"]].assign(standard_error=errors)
+    values: pd.DataFrame = table[["symbol", "log2fc", "effect", "qvalue"]].assign(
+        standard_error=errors
+    )
     return values.set_axis(table["entrez"].to_numpy(np.int64))
 
 
@@ -92,7 +95,7 @@ def grow(base: Atlas, contrasts: pd.DataFrame, values: Mapping[str, pd.DataFrame
 
 def already_pooled(atlas: Atlas, contrasts: pd.DataFrame) -> "pd.Series[bool]":
     """Which contrasts come from a study that their condition has, and would count it twice."""
-    pooled = atlas.conditions.set_index("disease")["accessions"].map(lambda a: {*a.split(", ")})
+    pooled = atlas.conditions.set_index("disease")["accessions"].str.split(r", |\+").map(set)
     kept = atlas.contrasts.groupby("disease")["study"].agg(set)
     conditions = _conditions_of(contrasts, atlas.conditions)
     return pd.Series(

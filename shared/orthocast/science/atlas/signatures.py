@@ -21,8 +21,8 @@ def standardised(rows: Floats) -> Floats:
     return np.where(known, [*map(clipped, rows, known)], np.nan)
 
 
-def signatures(atlas: Atlas, orthologs: pd.DataFrame) -> Floats:
-    return standardised(atlas.on_orthologs(atlas.log2fc, orthologs))
+def signatures(atlas: Atlas, orthologs: pd.DataFrame, rows: slice = slice(None)) -> Floats:
+    return standardised(atlas.on_orthologs(atlas.log2fc[rows], orthologs))
 
 
 def strong_changes(human: Floats) -> Floats:

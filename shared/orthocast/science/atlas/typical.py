@@ -21,7 +21,7 @@ def expected_effects(
     Smoothing adds the mix of other human responses that the consensus resembles, which also
     reaches the genes that it lacks.
     """
-    disease, tissue, spread = atlas.conditions.loc[row, ["disease", "tissue", "spread"]]
+    disease, _, tissue, _, _, spread = atlas.condition(row)
     effect, log2fc, studies = (
         atlas.on_orthologs(values[row], orthologs)
         for values in (atlas.effect, atlas.log2fc, atlas.studies)

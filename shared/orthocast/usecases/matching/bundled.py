@@ -23,7 +23,7 @@ def bundled_index() -> Index:
 
 
 def _record(atlas: Atlas, row: int) -> Record:
-    disease, tissue, accessions = atlas.conditions.loc[row, ["disease", "tissue", "accessions"]]
+    disease, _, tissue, _, accessions, _ = atlas.condition(row)
     genes = atlas.consensus(row).head(SIGNATURE_GENES)
     return Record(
         f"atlas:{disease}",
