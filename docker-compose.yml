@@ -1,4 +1,4 @@
-# Orthocast on one machine, at localhost:50051. docs/deployment.md says how to start it.
+# Orthocast on one machine, at localhost:50051 and :8080. docs/deployment.md says how to start it.
 name: orthocast
 
 x-confined: &confined
@@ -16,8 +16,12 @@ x-service: &service
   depends_on: [minio]
   environment:
     ORTHOCAST_LISTEN: 0.0.0.0:50051
+    ORTHOCAST_HTTP_LISTEN: 0.0.0.0:8080
     ORTHOCAST_METRICS_LISTEN: 0.0.0.0:9464
-    ORTHOCAST_PEERS: '{"ingestion": "ingestion:50051", "effects": "effects:50051"}'
+    ORTHOCAST_PEERS: >-
+      {"ingestion": "ingestion:50051", "effects": "effects:50051", "trainer": "trainer:50051",
+      "prediction": "prediction:50051", "applicability": "applicability:50051",
+      "matching": "matching:50051", "lineage": "lineage:50051"}
     ORTHOCAST_ADMIN_KEY: ${ORTHOCAST_ADMIN_KEY:?make one with openssl rand -hex 32}
     ORTHOCAST_TRUSTED_NETWORK: "true" # no traffic leaves this machine
     ORTHOCAST_STORE: s3://orthocast
@@ -41,7 +45,10 @@ services:
   ingestion: { <<: *service, command: [orthocast-server, ingestion] }
   effects: { <<: *service, command: [orthocast-server, effects] }
   trainer: { <<: *service, command: [orthocast-server, trainer] }
-  prediction: { <<: *service, command: [orthocast-server, prediction] }
+  prediction:
+    <<: *service
+    command: [orthocast-server, prediction]
+    ports: ["127.0.0.1:8080:8080"] # it passes the other verbs to its peers
   applicability: { <<: *service, command: [orthocast-server, applicability] }
   matching: { <<: *service, command: [orthocast-server, matching] }
   lineage: { <<: *service, command: [orthocast-server, lineage] }

@@ -21,5 +21,5 @@ COPY --from=build /opt/orthocast /opt/orthocast
 ENV PATH=/opt/orthocast/bin:$PATH HOME=/tmp ORTHOCAST_CACHE=/var/cache/orthocast
 USER 10001:10001
 WORKDIR /tmp
-EXPOSE 50051 9464
+EXPOSE 50051 8080 9464
 CMD ["orthocast-server"]

@@ -73,6 +73,15 @@ ingress:
   annotations: {} # must make the controller speak gRPC to the pods
   serviceAnnotations: {} # for controllers that read that from the Services
 
+# The same, for HTTP and the page. It needs a host of its own.
+httpIngress:
+  enabled: false
+  className: ""
+  host: ""
+  tlsSecret: ""
+  annotations: {}
+  serviceAnnotations: {}
+
 grpcRoute:
   enabled: false
   parentRefs: []
@@ -83,7 +92,7 @@ networkPolicy:
   enabled: true
   clients: # who may call, as NetworkPolicy peers
     - podSelector: {} # this namespace
-  gatewayNamespace: "" # needed with `ingress` or `grpcRoute`
+  gatewayNamespace: "" # needed with an Ingress or `grpcRoute`
   prometheusNamespace: "" # needed with monitoring.serviceMonitor
 
 monitoring:

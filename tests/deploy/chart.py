@@ -91,7 +91,9 @@ class Release:
     def routes(self):
         """The start of a gRPC path → its Service."""
         routes = {}
-        for ingress in self.of_kind("Ingress").values():
+        for name, ingress in self.of_kind("Ingress").items():
+            if name.endswith("-http"):
+                continue
             for path in ingress["spec"]["rules"][0]["http"]["paths"]:
                 routes[path["path"].removesuffix("*")] = path["backend"]["service"]["name"]
         for route in self.of_kind("GRPCRoute").values():

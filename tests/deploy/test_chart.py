@@ -169,7 +169,19 @@ def test_every_pod_is_under_a_network_policy_and_no_service_pins_a_connection(sc
     }
     workloads = release.of_kind("Deployment", "StatefulSet").values()
     assert {each["metadata"]["labels"][COMPONENT] for each in workloads} <= covered
-    assert {each["spec"]["clusterIP"] for each in release.of_kind("Service").values()} == {"None"}
+    services = (each for name, each in release.of_kind("Service").items() if "-http" not in name)
+    assert {each["spec"]["clusterIP"] for each in services} == {"None"}
+
+
+@pytest.mark.parametrize("split", ["true", "false"])
+def test_the_http_ingress_leads_to_a_port_that_is_served_and_open(split):
+    release = Release(values_of("split"), f"--set=split={split}")
+    (path,) = release.of_kind("Ingress")["orthocast-http"]["spec"]["rules"][0]["http"]["paths"]
+    port = path["backend"]["service"]["port"]["number"]
+    (pod,) = (each for each in release.containers() if "orthocast-http.lab.svc" in each.aliases)
+    assert pod.variables["ORTHOCAST_HTTP_LISTEN"].endswith(f":{port}")
+    policy = release.of_kind("NetworkPolicy")["orthocast-servers"]
+    assert {"port": port} in policy["spec"]["ingress"][0]["ports"]
 
 
 @pytest.mark.parametrize("scenario", ["split", "ingress"])

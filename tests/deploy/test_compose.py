@@ -5,12 +5,14 @@ import json
 import re
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import psutil
 import pytest
 import yaml
 
+import orthocast
 from orthocast.errors import AuthenticationError, LimitError
 from orthocast.formats.tables import Upload
 from orthocast_services.runtime.settings import Settings
@@ -20,7 +22,8 @@ from tests.deploy.stack import Container, Stack
 from tests.deploy.work import INPUT_BUCKETS, check_routes, connect
 from tests.overload import stalled_uploads
 from tests.prerequisites import ROOT, program
-from tests.servers import ADMIN_KEY, eventually, http_get
+from tests.servers import ADMIN_KEY, Http, eventually, http_get
+from tests.simulated import experiment
 
 DEPLOY = ROOT / "deploy"
 ALERTS = yaml.safe_load((DEPLOY / "prometheus" / "alerts.yml").read_text())["groups"][0]["rules"]
@@ -65,6 +68,19 @@ def test_one_address_does_the_whole_job_for_those_with_a_key(stack, client):
         connect(stack, api_key="wrong")
     check = compose.services()["effects"]["healthcheck"]["test"][1:]
     stack.run(Container("effects", check))
+
+
+def test_one_http_port_reaches_every_service(stack, client, tmp_path):
+    experiment().to_csv(matrix_file := tmp_path / "colitis.tsv", sep="\t")
+    server = SimpleNamespace(ready={"http_listen": stack.address("prediction", 8080)})
+    http = Http(server, client.parent, ADMIN_KEY)
+    verdict = http.post(":applicability", file=matrix_file).json()
+    assert verdict == orthocast.applicability(matrix_file)
+    translated = http.post(":translate", file=matrix_file).json()
+    assert translated["applicability"]["verdict"] == verdict["verdict"]
+    assert http.post(":match", text="ulcerative colitis").json()["rows"]
+    peers = json.loads(compose.services()["prediction"]["environment"]["ORTHOCAST_PEERS"])
+    assert set(peers) == set(SERVICES)
 
 
 def test_input_comes_from_an_allowed_bucket(stack, work):

@@ -13,6 +13,7 @@ grpcRoute:
   enabled: true
   parentRefs: [{ name: internal, namespace: gateways }]
   hostnames: [orthocast.example.org]
+httpIngress: { enabled: true, host: page.example.org, tlsSecret: orthocast-public }
 networkPolicy: { gatewayNamespace: gateways, prometheusNamespace: monitoring }
 monitoring:
   serviceMonitor: true

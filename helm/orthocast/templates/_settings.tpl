@@ -9,10 +9,11 @@
 {{- define "orthocast.settings" -}}
 {{- $values := .Values -}}
 LISTEN: 0.0.0.0:50051
+HTTP_LISTEN: 0.0.0.0:8080
 METRICS_LISTEN: 0.0.0.0:9464
 {{- if $values.split }}
 PEERS:
-  {{- range list "ingestion" "effects" }}
+  {{- range include "orthocast.services" . | fromYaml | keys | sortAlpha }}
   {{ . }}: {{ include "orthocast.host" (list $ .) }}:50051
   {{- end }}
 {{- end }}

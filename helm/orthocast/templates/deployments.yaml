@@ -41,6 +41,7 @@ spec:
             {{- end }}
           ports:
             - { name: grpc, containerPort: 50051 }
+            - { name: http, containerPort: 8080 }
             - { name: metrics, containerPort: 9464 }
           # Liveness ignores the store, so that losing it restarts nothing.
           startupProbe:

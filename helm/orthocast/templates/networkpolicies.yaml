@@ -18,13 +18,13 @@ spec:
   {{- include "orthocast.components" (list $ $servers) | nindent 2 }}
   policyTypes: [Ingress]
   ingress:
-    - ports: [port: 50051]
+    - ports: [port: 50051, port: 8080]
       from:
         - {{ include "orthocast.components" (list $ (append $servers "test")) | fromYaml | toJson }}
         {{- range .clients }}
         - {{ toJson . }}
         {{- end }}
-        {{- if or $.Values.ingress.enabled $.Values.grpcRoute.enabled }}
+        {{- if or $.Values.ingress.enabled $.Values.httpIngress.enabled $.Values.grpcRoute.enabled }}
         - namespaceSelector:
             matchLabels:
               kubernetes.io/metadata.name: {{ required "Set networkPolicy.gatewayNamespace, or the gateway cannot reach the services." .gatewayNamespace | quote }}

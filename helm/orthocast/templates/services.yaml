@@ -4,7 +4,7 @@ way clients and gateways see each ready pod, and spread their calls.
 */ -}}
 {{- $ports := dict }}
 {{- range include "orthocast.servers" . | fromYaml | keys }}
-{{- $_ := set $ports . (dict "grpc" 50051 "metrics" 9464) }}
+{{- $_ := set $ports . (dict "grpc" 50051 "http" 8080 "metrics" 9464) }}
 {{- end }}
 {{- if not .Values.s3.endpoint }}{{ $_ := set $ports "minio" (dict "s3" 9000) }}{{ end }}
 {{- if .Values.dask.enabled }}{{ $_ := set $ports "dask-scheduler" (dict "dask" 8786) }}{{ end }}
@@ -27,6 +27,8 @@ spec:
       port: {{ $port }}
       {{- if eq $name "grpc" }}
       appProtocol: {{ $.Values.tls.enabled | ternary "https" "kubernetes.io/h2c" }}
+      {{- else if eq $name "http" }}
+      appProtocol: {{ $.Values.tls.enabled | ternary "https" "http" }}
       {{- end }}
     {{- end }}
 {{- end }}
