@@ -103,12 +103,15 @@ def _file(field: Field, holder: Any, name: str, call: Any) -> Upload | None:
 
 
 def _records(sources: Any, call: Any) -> list[Any]:
-    files = iter(call.receive([source.file for source in sources if source.HasField("file")]))
+    headers = [source.file for source in sources if source.HasField("file")]
+    files = iter(call.receive(headers) if headers else ())
 
     def opened(source: Any) -> Any:
         match source.WhichOneof("source"):
             case "file":
                 return Upload(source.file.filename, next(files))
+            case "records":
+                return call.load(kind_in("records"), source.records).upload()
             case "compendium":
                 return call.load(kind_in("compendia"), source.compendium)
             case "dataset":

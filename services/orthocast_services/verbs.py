@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from google.longrunning.operations_pb2 import Operation
 
@@ -17,6 +18,8 @@ from orthocast.v1.applicability_pb2 import Applicability
 from orthocast.v1.prediction_pb2 import PredictResponse
 from orthocast.v1.table_pb2 import Table
 from orthocast.verbs import VERBS, verb_named
+from orthocast.verbs.options import InputRecords
+from orthocast.verbs.request import fields_of
 from orthocast.verbs.result import Result
 from orthocast.verbs.verb import Verb
 from orthocast.wire.channel import method_taking
@@ -58,12 +61,31 @@ def _answer(verb: Verb, respond: Callable[..., Any], call: Call, message: Any) -
 
 def _start(verb: Verb, call: Call, message: Any) -> Operation:
     """What can be refused at once is, and not when the operation's turn comes."""
-    for _, value in request_of(verb.request, message, call).given():
+    records = [
+        field.name for field in fields_of(verb.request) if type(field.option) is InputRecords
+    ]
+    request = request_of(verb.request, message, call, **dict.fromkeys(records, ()))
+    for name in records:
+        _store_files(call, getattr(message, name))
+    for _, value in request.given():
         if isinstance(value, Reference) and not value.option.tool:
             call.source(kind_in(value.option.collection), value.name)
+        elif isinstance(value, Reference) and value.option.collection != "models":
+            call.name(value.option.collection, value.name)
         elif isinstance(value, SentStudies):
             CallContext(call).studies(replace(value, datasets={}))
     return call.start_operation()
+
+
+def _store_files(call: Call, sources: Any) -> None:
+    """An operation is a small record, so its request names the files in place of holding them."""
+    from orthocast.usecases.matching.stored import RECORDS, RecordsFile
+
+    sent = [source for source in sources if source.HasField("file")]
+    for source, content in zip(sent, call.receive([each.file for each in sent]), strict=True):
+        file = RecordsFile(source.file.filename, np.frombuffer(content, np.uint8))
+        source.records = call.process.catalog.publish(call.stage(RECORDS, file)).name
+    call.request.ClearField("chunk")
 
 
 def _work(verb: Verb, workspace: Workspace, message: Any, runner: Runner) -> Entry:

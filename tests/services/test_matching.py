@@ -3,9 +3,11 @@ import pytest
 
 import orthocast
 from orthocast.errors import InputError, NotFoundError, OrthocastError
+from orthocast.formats.records import as_json_lines
 from orthocast.usecases.effects import measure_effects
 from orthocast.usecases.matching import INDEX
-from orthocast.v1.matching_pb2 import MatchRequest
+from orthocast.v1.matching_pb2 import CreateIndexRequest, MatchRequest, StartIndexBuildRequest
+from orthocast.wire.chunks import header_of
 from orthocast.wire.table import frame_of, table_of
 from tests.records import first_pairs, gene_lists, orthologs, result_table, simulated_records
 
@@ -66,6 +68,28 @@ def test_the_datasets_of_a_project_are_indexed_and_take_the_index_with_them(
     client.delete(names[0], force=True)
     with pytest.raises(NotFoundError):
         client.get(stored["name"])
+
+
+def test_an_index_is_built_by_an_operation_or_within_a_call(client):
+    file = as_json_lines(simulated_records())
+    sources = [{"file": header_of(file.name, file.content)}]
+    fields = {"parent": client.parent, "sources": sources}
+    start = StartIndexBuildRequest(**fields, request_id="once")
+    operation, again = (client.call(start, file.content).name for _ in range(2))
+    built = client.get(client.wait(operation))
+    assert operation == again
+    assert built["sources"] == [each["name"] for each in client.list("records")]
+    assert client.call(CreateIndexRequest(**fields), file.content).name == built["name"]
+
+
+def test_pairs_are_suggested_by_an_operation_and_to_a_reader_without_one(server, client, index):
+    name, project = client.stored(INDEX, index), client.parent.split("/")[1]
+    reader = server.client(api_key=client.create_key("reader")["secret"], project=project)
+    pairs = reader.suggest_pairs(index=name)
+    assert client.list("operations") == []
+    pd.testing.assert_frame_equal(client.suggest_pairs(index=name), pairs)
+    (operation,) = client.list("operations")
+    pd.testing.assert_frame_equal(client.read(operation["response"]["name"]), pairs)
 
 
 def test_errors_keep_their_reason(client, index):

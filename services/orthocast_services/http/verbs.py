@@ -77,7 +77,7 @@ class VerbRoute:
             given["report"] = "report.html"
         request = self.verb.request(**given)
         if self.resource:
-            message, files = message_of(session, self.verb, request)
+            message, files = message_of(session, self.message, request)
             status = HTTPStatus.ACCEPTED if self.resource.name == "Operation" else HTTPStatus.OK
             return replies.document(as_dict(session.call(message, *files)), status)
         return self._reply(ServerContext(session).answer(self.verb, request), media_type)

@@ -11,13 +11,14 @@ from orthocast.client.batches import server_backend
 from orthocast.client.experiments import measured_already, name_in, validate_upload
 from orthocast.client.requests import Sender, message_of
 from orthocast.client.session import Session
-from orthocast.runner import EVERY_CORE, Runner
+from orthocast.errors import AccessError
+from orthocast.runner import EVERY_CORE
 from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
 from orthocast.verbs.context import Context
 from orthocast.verbs.result import Result
 from orthocast.verbs.verb import Verb, as_function
 from orthocast.wire.channel import method_taking
-from orthocast.wire.collections import kind_of
+from orthocast.wire.requests import message_types
 from orthocast.wire.results import result_of
 
 Options = ParamSpec("Options")
@@ -38,15 +39,13 @@ class ServerContext(Context):
                 return self._validated(request)
         if not verb.route.messages:
             return verb.function(request, self)
-        message, files = message_of(self.session, verb, request)
-        runner = getattr(request, "runner", EVERY_CORE)
+        message, files = message_of(self.session, message_types(verb.route)[0], request)
         match method_taking(type(message)).output_type.name:
             case "Operation":
-                kind = kind_of(verb.gives)
-                return Result(operations.run(self.session, message, kind, runner))
+                return self._operation(verb, request, message, files)
             case "Artifact":
                 name = self.session.call(message, *files).name
-                return Result(self._fetched(verb, name, runner), name=name)
+                return Result(self.session.read(name), name=name)
             case "PredictResponse":
                 parts = self.session.call(message)
                 result = result_of([part.table for part in parts])
@@ -55,11 +54,17 @@ class ServerContext(Context):
                 return Result(json.loads(self.session.call(message).document_json))
         return result_of(self.session.call(message, *files))
 
-    def _fetched(self, verb: Verb, name: str, runner: Runner) -> Any:
-        if verb.gives_table:
-            return self.session.read(name)
-        runner.progress(f"Storing {name}", 1, 1)
-        return kind_of(verb.gives).unpack(self.session.download(name))
+    def _operation(self, verb: Verb, request: Any, message: Any, files: list[bytes]) -> Result[Any]:
+        runner = getattr(request, "runner", EVERY_CORE)
+        try:
+            made = operations.run(self.session, message, runner, *files)
+        except AccessError:
+            if not verb.gives_table:
+                raise
+            # A reader cannot start an operation, but may wait for the method that stores nothing.
+            direct, _ = message_of(self.session, message_types(verb.route)[1], request)
+            return result_of(self.session.call(direct))
+        return Result(made.frame() if verb.gives_table else made)
 
     def _validated(self, request: Any) -> Result[Any]:
         """A file is checked as it is uploaded, so that it is not stored."""

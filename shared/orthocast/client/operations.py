@@ -3,27 +3,25 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from google.longrunning import operations_pb2 as pb
 from google.protobuf.duration_pb2 import Duration
 from google.protobuf.message import Message
 
-from orthocast.artifacts.archive import Kind
-from orthocast.client.session import Session
+from orthocast.client.session import Session, collection_in
 from orthocast.errors import NotFoundError, OrthocastError
 from orthocast.runner import EVERY_CORE, Runner
 from orthocast.v1.artifacts_pb2 import Artifact, OperationMetadata
+from orthocast.wire.collections import kind_in
 from orthocast.wire.errors import error_of
-
-Value = TypeVar("Value")
 
 PATIENCE_SECONDS = 300  # an operation outlives its server, so wait for the next one
 
 
-def run(session: Session, request: Message, kind: Kind[Value], runner: Runner) -> Value:
+def run(session: Session, request: Message, runner: Runner, *files: bytes) -> Any:
     """Start an operation, and return its result. Only interrupting this cancels the operation."""
-    operation = session.call(request).name
+    operation = session.call(request, *files).name
 
     def progress(stage: str, done: int, total: int) -> None:
         with _cancelling(session, operation, BaseException):
@@ -34,7 +32,7 @@ def run(session: Session, request: Message, kind: Kind[Value], runner: Runner) -
         result = wait(session, operation, runner=Runner(progress=progress))
     runner.progress(f"Storing {result}", 1, 1)
     try:
-        return kind.unpack(session.download(result))
+        return kind_in(collection_in(result)).unpack(session.download(result))
     except OrthocastError as error:
         raise error.about(f"{operation} made {result}, which could not be fetched") from error
 

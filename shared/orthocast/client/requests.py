@@ -23,19 +23,22 @@ from orthocast.v1.matching_pb2 import IndexSource
 from orthocast.v1.reports_pb2 import LineageRanking
 from orthocast.verbs import options
 from orthocast.verbs.request import Field, Request
-from orthocast.verbs.verb import Verb
 from orthocast.wire.chunks import header_of
 from orthocast.wire.collections import kind_in
-from orthocast.wire.requests import Reference, message_types, put, slot_for
+from orthocast.wire.requests import Reference, put, slot_for
 from orthocast.wire.table import table_of
 
 _RANKING_COLUMNS = ["gene", "precision", "lineage"]
-_INDEXED = {"compendia": "compendium", "datasets": "dataset", "effects": "effects"}
+_INDEXED = {
+    "records": "records",
+    "compendia": "compendium",
+    "datasets": "dataset",
+    "effects": "effects",
+}
 
 
-def message_of(session: Session, verb: Verb, request: Request) -> tuple[Any, list[bytes]]:
+def message_of(session: Session, kind: type[Any], request: Request) -> tuple[Any, list[bytes]]:
     """The message, and the files that follow it."""
-    kind = message_types(verb.route)[0]
     known = kind.DESCRIPTOR.fields_by_name
     message = kind(**{name: value for name, value in session.creating().items() if name in known})
     sender = Sender(session, message, request)

@@ -13,12 +13,13 @@ from orthocast.usecases.evaluate import EVALUATION
 from orthocast.usecases.genes import GENES
 from orthocast.usecases.lineage import RANKING
 from orthocast.usecases.matching import INDEX
+from orthocast.usecases.matching.stored import RECORDS, SUGGESTIONS
 from orthocast.usecases.models import MODEL
 from orthocast.usecases.predict import PREDICTION
 
 KINDS: tuple[Kind[Any], ...] = (
     *(ATLAS, COMPENDIUM, DATASET, EFFECTS, EVALUATION, GENES),
-    *(INDEX, MODEL, PREDICTION, RANKING),
+    *(INDEX, MODEL, PREDICTION, RANKING, RECORDS, SUGGESTIONS),
 )
 
 

@@ -22,13 +22,14 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.longrunning import operations_pb2 as google_dot_longrunning_dot_operations__pb2
 from orthocast.v1 import access_pb2 as orthocast_dot_v1_dot_access__pb2
 from orthocast.v1 import artifacts_pb2 as orthocast_dot_v1_dot_artifacts__pb2
 from orthocast.v1 import experiment_pb2 as orthocast_dot_v1_dot_experiment__pb2
 from orthocast.v1 import table_pb2 as orthocast_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1borthocast/v1/matching.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\x1a\x18orthocast/v1/table.proto\"\xb2\x02\n\x12\x43reateIndexRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12<\n\x06labels\x18\x03 \x03(\x0b\x32,.orthocast.v1.CreateIndexRequest.LabelsEntry\x12*\n\x07sources\x18\x04 \x03(\x0b\x32\x19.orthocast.v1.IndexSource\x12\"\n\x05pairs\x18\x05 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0c\n\x04\x62\x61se\x18\x06 \x01(\t\x12\x0f\n\x07\x65ncoder\x18\x07 \x01(\x08\x12\r\n\x05genes\x18\x08 \x01(\t\x12\r\n\x05\x63hunk\x18\t \x01(\x0c\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x89\x01\n\x0bIndexSource\x12(\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x18.orthocast.v1.FileHeaderH\x00\x12\x14\n\ncompendium\x18\x02 \x01(\tH\x00\x12\x11\n\x07\x64\x61taset\x18\x03 \x01(\tH\x00\x12\x11\n\x07\x65\x66\x66\x65\x63ts\x18\x04 \x01(\tH\x00\x12\n\n\x02id\x18\x05 \x01(\tB\x08\n\x06source\"\xcf\x01\n\x0cMatchRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12,\n\nexperiment\x18\x04 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\n\n\x02up\x18\x05 \x03(\t\x12\x0c\n\x04\x64own\x18\x06 \x03(\t\x12\x0e\n\x06target\x18\x07 \x01(\t\x12\x10\n\x03top\x18\x08 \x01(\x03H\x00\x88\x01\x01\x12\x10\n\x08opposite\x18\t \x01(\x08\x12\x0e\n\x06tissue\x18\n \x01(\tB\x06\n\x04_top\"\x82\x01\n\x13SuggestPairsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\t\x12\"\n\x05pairs\x18\x03 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x10\n\x03top\x18\x05 \x01(\x03H\x00\x88\x01\x01\x42\x06\n\x04_top\"\x98\x01\n\x15\x43orrelateGenesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\t\x12\x13\n\x0bhuman_genes\x18\x03 \x03(\t\x12\"\n\x05pairs\x18\x04 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x10\n\x03top\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\r\n\x05genes\x18\x06 \x01(\tB\x06\n\x04_top2\xc8\x02\n\x0fMatchingService\x12O\n\x0b\x43reateIndex\x12 .orthocast.v1.CreateIndexRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04(\x01\x12@\n\x05Match\x12\x1a.orthocast.v1.MatchRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x12N\n\x0cSuggestPairs\x12!.orthocast.v1.SuggestPairsRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x12R\n\x0e\x43orrelateGenes\x12#.orthocast.v1.CorrelateGenesRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1borthocast/v1/matching.proto\x12\x0corthocast.v1\x1a#google/longrunning/operations.proto\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\x1a\x18orthocast/v1/table.proto\"\xb2\x02\n\x12\x43reateIndexRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12<\n\x06labels\x18\x03 \x03(\x0b\x32,.orthocast.v1.CreateIndexRequest.LabelsEntry\x12*\n\x07sources\x18\x04 \x03(\x0b\x32\x19.orthocast.v1.IndexSource\x12\"\n\x05pairs\x18\x05 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0c\n\x04\x62\x61se\x18\x06 \x01(\t\x12\x0f\n\x07\x65ncoder\x18\x07 \x01(\x08\x12\r\n\x05genes\x18\x08 \x01(\t\x12\r\n\x05\x63hunk\x18\t \x01(\x0c\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xba\x02\n\x16StartIndexBuildRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12@\n\x06labels\x18\x03 \x03(\x0b\x32\x30.orthocast.v1.StartIndexBuildRequest.LabelsEntry\x12*\n\x07sources\x18\x04 \x03(\x0b\x32\x19.orthocast.v1.IndexSource\x12\"\n\x05pairs\x18\x05 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0c\n\x04\x62\x61se\x18\x06 \x01(\t\x12\x0f\n\x07\x65ncoder\x18\x07 \x01(\x08\x12\r\n\x05genes\x18\x08 \x01(\t\x12\r\n\x05\x63hunk\x18\t \x01(\x0c\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x9c\x01\n\x0bIndexSource\x12(\n\x04\x66ile\x18\x01 \x01(\x0b\x32\x18.orthocast.v1.FileHeaderH\x00\x12\x14\n\ncompendium\x18\x02 \x01(\tH\x00\x12\x11\n\x07\x64\x61taset\x18\x03 \x01(\tH\x00\x12\x11\n\x07\x65\x66\x66\x65\x63ts\x18\x04 \x01(\tH\x00\x12\x11\n\x07records\x18\x06 \x01(\tH\x00\x12\n\n\x02id\x18\x05 \x01(\tB\x08\n\x06source\"\xcf\x01\n\x0cMatchRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12,\n\nexperiment\x18\x04 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\n\n\x02up\x18\x05 \x03(\t\x12\x0c\n\x04\x64own\x18\x06 \x03(\t\x12\x0e\n\x06target\x18\x07 \x01(\t\x12\x10\n\x03top\x18\x08 \x01(\x03H\x00\x88\x01\x01\x12\x10\n\x08opposite\x18\t \x01(\x08\x12\x0e\n\x06tissue\x18\n \x01(\tB\x06\n\x04_top\"\x82\x01\n\x13SuggestPairsRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\t\x12\"\n\x05pairs\x18\x03 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0e\n\x06method\x18\x04 \x01(\t\x12\x10\n\x03top\x18\x05 \x01(\x03H\x00\x88\x01\x01\x42\x06\n\x04_top\"\x92\x02\n\x1aStartPairSuggestionRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x44\n\x06labels\x18\x03 \x03(\x0b\x32\x34.orthocast.v1.StartPairSuggestionRequest.LabelsEntry\x12\r\n\x05index\x18\x04 \x01(\t\x12\"\n\x05pairs\x18\x05 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0e\n\x06method\x18\x06 \x01(\t\x12\x10\n\x03top\x18\x07 \x01(\x03H\x00\x88\x01\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04_top\"\x98\x01\n\x15\x43orrelateGenesRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\t\x12\x13\n\x0bhuman_genes\x18\x03 \x03(\t\x12\"\n\x05pairs\x18\x04 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x10\n\x03top\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\r\n\x05genes\x18\x06 \x01(\tB\x06\n\x04_top2\xcf\x04\n\x0fMatchingService\x12O\n\x0b\x43reateIndex\x12 .orthocast.v1.CreateIndexRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04(\x01\x12~\n\x0fStartIndexBuild\x12$.orthocast.v1.StartIndexBuildRequest\x1a\x1d.google.longrunning.Operation\"$\xca\x41\x1d\n\x08\x41rtifact\x12\x11OperationMetadata\xc8\xf3\x18\x04(\x01\x12\x84\x01\n\x13StartPairSuggestion\x12(.orthocast.v1.StartPairSuggestionRequest\x1a\x1d.google.longrunning.Operation\"$\xca\x41\x1d\n\x08\x41rtifact\x12\x11OperationMetadata\xc8\xf3\x18\x04\x12@\n\x05Match\x12\x1a.orthocast.v1.MatchRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x12N\n\x0cSuggestPairs\x12!.orthocast.v1.SuggestPairsRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x12R\n\x0e\x43orrelateGenes\x12#.orthocast.v1.CorrelateGenesRequest\x1a\x13.orthocast.v1.Table\"\x04\xc8\xf3\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,26 +38,42 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CREATEINDEXREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_CREATEINDEXREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_STARTINDEXBUILDREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_STARTINDEXBUILDREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_STARTPAIRSUGGESTIONREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_STARTPAIRSUGGESTIONREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_MATCHINGSERVICE'].methods_by_name['CreateIndex']._loaded_options = None
   _globals['_MATCHINGSERVICE'].methods_by_name['CreateIndex']._serialized_options = b'\310\363\030\004'
+  _globals['_MATCHINGSERVICE'].methods_by_name['StartIndexBuild']._loaded_options = None
+  _globals['_MATCHINGSERVICE'].methods_by_name['StartIndexBuild']._serialized_options = b'\312A\035\n\010Artifact\022\021OperationMetadata\310\363\030\004'
+  _globals['_MATCHINGSERVICE'].methods_by_name['StartPairSuggestion']._loaded_options = None
+  _globals['_MATCHINGSERVICE'].methods_by_name['StartPairSuggestion']._serialized_options = b'\312A\035\n\010Artifact\022\021OperationMetadata\310\363\030\004'
   _globals['_MATCHINGSERVICE'].methods_by_name['Match']._loaded_options = None
   _globals['_MATCHINGSERVICE'].methods_by_name['Match']._serialized_options = b'\310\363\030\001'
   _globals['_MATCHINGSERVICE'].methods_by_name['SuggestPairs']._loaded_options = None
   _globals['_MATCHINGSERVICE'].methods_by_name['SuggestPairs']._serialized_options = b'\310\363\030\001'
   _globals['_MATCHINGSERVICE'].methods_by_name['CorrelateGenes']._loaded_options = None
   _globals['_MATCHINGSERVICE'].methods_by_name['CorrelateGenes']._serialized_options = b'\310\363\030\001'
-  _globals['_CREATEINDEXREQUEST']._serialized_start=160
-  _globals['_CREATEINDEXREQUEST']._serialized_end=466
-  _globals['_CREATEINDEXREQUEST_LABELSENTRY']._serialized_start=421
-  _globals['_CREATEINDEXREQUEST_LABELSENTRY']._serialized_end=466
-  _globals['_INDEXSOURCE']._serialized_start=469
-  _globals['_INDEXSOURCE']._serialized_end=606
-  _globals['_MATCHREQUEST']._serialized_start=609
-  _globals['_MATCHREQUEST']._serialized_end=816
-  _globals['_SUGGESTPAIRSREQUEST']._serialized_start=819
-  _globals['_SUGGESTPAIRSREQUEST']._serialized_end=949
-  _globals['_CORRELATEGENESREQUEST']._serialized_start=952
-  _globals['_CORRELATEGENESREQUEST']._serialized_end=1104
-  _globals['_MATCHINGSERVICE']._serialized_start=1107
-  _globals['_MATCHINGSERVICE']._serialized_end=1435
+  _globals['_CREATEINDEXREQUEST']._serialized_start=197
+  _globals['_CREATEINDEXREQUEST']._serialized_end=503
+  _globals['_CREATEINDEXREQUEST_LABELSENTRY']._serialized_start=458
+  _globals['_CREATEINDEXREQUEST_LABELSENTRY']._serialized_end=503
+  _globals['_STARTINDEXBUILDREQUEST']._serialized_start=506
+  _globals['_STARTINDEXBUILDREQUEST']._serialized_end=820
+  _globals['_STARTINDEXBUILDREQUEST_LABELSENTRY']._serialized_start=458
+  _globals['_STARTINDEXBUILDREQUEST_LABELSENTRY']._serialized_end=503
+  _globals['_INDEXSOURCE']._serialized_start=823
+  _globals['_INDEXSOURCE']._serialized_end=979
+  _globals['_MATCHREQUEST']._serialized_start=982
+  _globals['_MATCHREQUEST']._serialized_end=1189
+  _globals['_SUGGESTPAIRSREQUEST']._serialized_start=1192
+  _globals['_SUGGESTPAIRSREQUEST']._serialized_end=1322
+  _globals['_STARTPAIRSUGGESTIONREQUEST']._serialized_start=1325
+  _globals['_STARTPAIRSUGGESTIONREQUEST']._serialized_end=1599
+  _globals['_STARTPAIRSUGGESTIONREQUEST_LABELSENTRY']._serialized_start=458
+  _globals['_STARTPAIRSUGGESTIONREQUEST_LABELSENTRY']._serialized_end=503
+  _globals['_CORRELATEGENESREQUEST']._serialized_start=1602
+  _globals['_CORRELATEGENESREQUEST']._serialized_end=1754
+  _globals['_MATCHINGSERVICE']._serialized_start=1757
+  _globals['_MATCHINGSERVICE']._serialized_end=2348
 # @@protoc_insertion_point(module_scope)

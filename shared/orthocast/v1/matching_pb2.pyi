@@ -96,6 +96,74 @@ class CreateIndexRequest(_message.Message):
 Global___CreateIndexRequest: _TypeAlias = CreateIndexRequest  # noqa: Y015
 
 @_typing.final
+class StartIndexBuildRequest(_message.Message):
+    """A message of StartIndexBuild. Its fields are those of CreateIndexRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    PAIRS_FIELD_NUMBER: _builtins.int
+    BASE_FIELD_NUMBER: _builtins.int
+    ENCODER_FIELD_NUMBER: _builtins.int
+    GENES_FIELD_NUMBER: _builtins.int
+    CHUNK_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    request_id: _builtins.str
+    base: _builtins.str
+    encoder: _builtins.bool
+    genes: _builtins.str
+    chunk: _builtins.bytes
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedCompositeFieldContainer[Global___IndexSource]: ...
+    @_builtins.property
+    def pairs(self) -> _table_pb2.Table: ...
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        sources: _abc.Iterable[Global___IndexSource] | None = ...,
+        pairs: _table_pb2.Table | None = ...,
+        base: _builtins.str = ...,
+        encoder: _builtins.bool = ...,
+        genes: _builtins.str = ...,
+        chunk: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["pairs", b"pairs"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base", b"base", "chunk", b"chunk", "encoder", b"encoder", "genes", b"genes", "labels", b"labels", "pairs", b"pairs", "parent", b"parent", "request_id", b"request_id", "sources", b"sources"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StartIndexBuildRequest: _TypeAlias = StartIndexBuildRequest  # noqa: Y015
+
+@_typing.final
 class IndexSource(_message.Message):
     """Where some of an index's records come from. Artifacts must be of the project."""
 
@@ -105,12 +173,15 @@ class IndexSource(_message.Message):
     COMPENDIUM_FIELD_NUMBER: _builtins.int
     DATASET_FIELD_NUMBER: _builtins.int
     EFFECTS_FIELD_NUMBER: _builtins.int
+    RECORDS_FIELD_NUMBER: _builtins.int
     ID_FIELD_NUMBER: _builtins.int
     compendium: _builtins.str
     dataset: _builtins.str
     """One record. If its sample names give no contrast, only its text is indexed."""
     effects: _builtins.str
     """One record."""
+    records: _builtins.str
+    """A file that an earlier StartIndexBuild stored."""
     id: _builtins.str
     """The id of the record made of `dataset` or `effects`. By default, that field."""
     @_builtins.property
@@ -124,13 +195,14 @@ class IndexSource(_message.Message):
         compendium: _builtins.str = ...,
         dataset: _builtins.str = ...,
         effects: _builtins.str = ...,
+        records: _builtins.str = ...,
         id: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["compendium", b"compendium", "dataset", b"dataset", "effects", b"effects", "file", b"file", "source", b"source"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["compendium", b"compendium", "dataset", b"dataset", "effects", b"effects", "file", b"file", "records", b"records", "source", b"source"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["compendium", b"compendium", "dataset", b"dataset", "effects", b"effects", "file", b"file", "id", b"id", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["compendium", b"compendium", "dataset", b"dataset", "effects", b"effects", "file", b"file", "id", b"id", "records", b"records", "source", b"source"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["file", "compendium", "dataset", "effects"]  # noqa: Y015
+    _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["file", "compendium", "dataset", "effects", "records"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_source) -> _WhichOneofReturnType_source | None: ...
 
@@ -239,6 +311,69 @@ class SuggestPairsRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__top) -> _WhichOneofReturnType__top | None: ...
 
 Global___SuggestPairsRequest: _TypeAlias = SuggestPairsRequest  # noqa: Y015
+
+@_typing.final
+class StartPairSuggestionRequest(_message.Message):
+    """The request of StartPairSuggestion. From `index` on, its fields are those of SuggestPairsRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    INDEX_FIELD_NUMBER: _builtins.int
+    PAIRS_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    TOP_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    request_id: _builtins.str
+    index: _builtins.str
+    method: _builtins.str
+    top: _builtins.int
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    @_builtins.property
+    def pairs(self) -> _table_pb2.Table: ...
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        index: _builtins.str = ...,
+        pairs: _table_pb2.Table | None = ...,
+        method: _builtins.str = ...,
+        top: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_top", b"_top", "pairs", b"pairs", "top", b"top"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_top", b"_top", "index", b"index", "labels", b"labels", "method", b"method", "pairs", b"pairs", "parent", b"parent", "request_id", b"request_id", "top", b"top"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__top: _TypeAlias = _typing.Literal["top"]  # noqa: Y015
+    _WhichOneofArgType__top: _TypeAlias = _typing.Literal["_top", b"_top"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__top) -> _WhichOneofReturnType__top | None: ...
+
+Global___StartPairSuggestionRequest: _TypeAlias = StartPairSuggestionRequest  # noqa: Y015
 
 @_typing.final
 class CorrelateGenesRequest(_message.Message):

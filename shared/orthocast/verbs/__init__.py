@@ -46,8 +46,16 @@ VERBS = {
     "evaluate": Route("evaluate", "trainer", ("trainer.EvaluateCompendiumRequest",)),
     "match": Route("match", "matching", ("matching.MatchRequest",)),
     "correlated_genes": Route("correlated-genes", "matching", ("matching.CorrelateGenesRequest",)),
-    "suggest_pairs": Route("suggest-pairs", "matching", ("matching.SuggestPairsRequest",)),
-    "build_index": Route("index build", "matching", ("matching.CreateIndexRequest",)),
+    "suggest_pairs": Route(
+        "suggest-pairs",
+        "matching",
+        ("matching.StartPairSuggestionRequest", "matching.SuggestPairsRequest"),
+    ),
+    "build_index": Route(
+        "index build",
+        "matching",
+        ("matching.StartIndexBuildRequest", "matching.CreateIndexRequest"),
+    ),
     "lineage": Route("lineage", "lineage", ("lineage.CreateRankingRequest",)),
     "build_compendium": Route("compendium build", "trainer", ("trainer.BuildCompendiumRequest",)),
     "build_atlas": Route("build-atlas", "trainer", ("trainer.BuildAtlasRequest",)),

@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 import pandas as pd
 
 from orthocast.limits import Limit
+from orthocast.provenance import Provenance
 from orthocast.runner import EVERY_CORE, one_blas_thread
 from orthocast.science.matching.suggestions import suggest_by_cotraining, suggest_by_default_score
 from orthocast.usecases.matching.indexing import with_known_pairs
+from orthocast.usecases.matching.stored import SUGGESTIONS, Suggestions
 from orthocast.verbs.build_index import KnownPairs
 from orthocast.verbs.context import Context
 from orthocast.verbs.options import (
@@ -42,6 +44,12 @@ def suggest_pairs(request: SuggestPairs, context: Context) -> Result[pd.DataFram
     """
     SUGGESTED_PAIRS.check(request.top)
     suggest = suggest_by_cotraining if request.method == "cotraining" else suggest_by_default_score
-    index = with_known_pairs(context.index(request.index), request.pairs)
-    with one_blas_thread():
-        return Result(suggest(index, top=request.top, runner=context.runner(request.runner)))
+
+    def make() -> Suggestions:
+        index = with_known_pairs(context.index(request.index), request.pairs)
+        with one_blas_thread():
+            table = suggest(index, top=request.top, runner=context.runner(request.runner))
+        made_by = Provenance(parameters={"method": request.method, "top": request.top})
+        return Suggestions(table, tuple(table.attrs.pop("notes", ())), made_by)
+
+    return Result(context.keep(SUGGESTIONS, make).frame())

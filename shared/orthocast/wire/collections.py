@@ -16,6 +16,8 @@ COLLECTIONS = {
     "models": ("model", "models"),
     "evaluations": ("evaluation", "evaluate"),
     "indexes": ("index", "matching"),
+    "records": ("records", "matching.stored"),
+    "suggestions": ("suggestions", "matching.stored"),
     "atlases": ("atlas", "atlas"),
     "rankings": ("ranking", "lineage"),
 }
@@ -41,8 +43,3 @@ def kind_in(collection: str) -> Kind[Any]:
     name, home = COLLECTIONS[checked(collection)]
     kind: Kind[Any] = getattr(import_module(f"orthocast.usecases.{home}"), name.upper())
     return kind
-
-
-def kind_of(schema: type) -> Kind[Any]:
-    """For a class that has the name of its kind, such as Model."""
-    return kind_in(collection_of(schema.__name__.lower()))

@@ -5,8 +5,9 @@ import socket
 import pytest
 from google.protobuf.message_factory import GetMessageClass
 
-from orthocast.v1.prediction_pb2 import PredictRequest
+from orthocast.verbs import VERBS
 from orthocast.wire.channel import method_taking
+from orthocast.wire.requests import message_types
 from orthocast.wire.roles import ROLES, includes, role_named
 from orthocast_services.http.app import api_routes
 from orthocast_services.runtime.access import role_for
@@ -37,8 +38,9 @@ def keys(server):
 
 
 def test_every_method_has_a_route():
-    """Predict is Translate without storing."""
-    served = {route.message for route in ROUTES} | {PredictRequest}
+    """A verb with several methods has one route."""
+    served = {route.message for route in ROUTES}
+    served |= {message for route in VERBS.values() for message in message_types(route)}
     assert [m.name for m in METHODS if GetMessageClass(m.input_type) not in served] == []
 
 
