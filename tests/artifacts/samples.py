@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 import orthocast
+from orthocast.science.atlas.growth import empty_atlas
 from orthocast.science.genes.building import build_gene_table
 from orthocast.science.matching.index import index_records
 from orthocast.science.matching.lexicon import Lexicon
@@ -75,6 +76,11 @@ def fill(client, folder):
     client.lineage(lineages.tissue(genes=240, samples=6).round(1), lineages.standards(range(20)))
     orthocast.save(simulated_index(genes), folder / "index")
     client.upload(folder / "index")
+    studies = folder / "studies.csv"
+    orthocast.save(
+        orthocast.build_atlas(studies, base=empty_atlas(), genes=genes), folder / "atlas"
+    )
+    client.upload(folder / "atlas")
     client.create_key("reader")
 
 

@@ -19,6 +19,8 @@ from orthocast.wire.collections import collection_of
 from tests.artifacts.samples import PROJECT, STORED
 from tests.servers import ADMIN_KEY, server_in_process
 
+NOT_YET = {("0.1.0.tar.xz", "atlas")}  # the kinds that a release lacked
+
 
 @pytest.fixture(scope="module", params=sorted(STORED.glob("*.tar.xz")), ids=lambda path: path.name)
 def client(request, tmp_path_factory):
@@ -53,7 +55,10 @@ def assert_holds(value, stored, archive):
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
-def test_each_kind_opens_with_all_that_it_stored(client, kind, tmp_path):
+def test_each_kind_opens_with_all_that_it_stored(client, kind, tmp_path, request):
+    if (request.node.callspec.params["client"].name, kind.name) in NOT_YET:
+        assert names(client, collection_of(kind.name)) == []
+        return
     path = tmp_path / "artifact"
     path.write_bytes(client.download(names(client, collection_of(kind.name))[0]))
     with zipfile.ZipFile(path) as archive:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from orthocast.science.arrays import Floats
-from orthocast.science.atlas.collection import Atlas
+from orthocast.science.atlas.collection import MIN_STUDIES, Atlas
 from orthocast.science.comparison import correlations
 from orthocast.science.translate.profile import clipped
 
@@ -22,7 +22,10 @@ def standardised(rows: Floats) -> Floats:
 
 
 def signatures(atlas: Atlas, orthologs: pd.DataFrame, rows: slice = slice(None)) -> Floats:
-    return standardised(atlas.on_orthologs(atlas.log2fc[rows], orthologs))
+    """The fold changes of the genes that two studies measured, or a condition's only study."""
+    enough = atlas.conditions["studies"].to_numpy()[rows, None].clip(max=MIN_STUDIES)
+    log2fc = np.where(atlas.studies[rows] >= enough, atlas.log2fc[rows], np.nan)
+    return standardised(atlas.on_orthologs(log2fc, orthologs))
 
 
 def strong_changes(human: Floats) -> Floats:
