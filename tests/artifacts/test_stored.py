@@ -19,7 +19,8 @@ from orthocast.wire.collections import collection_of
 from tests.artifacts.samples import PROJECT, STORED
 from tests.servers import ADMIN_KEY, server_in_process
 
-NOT_YET = {("0.1.0.tar.xz", "atlas")}  # the kinds that a release lacked
+# The kinds that a release lacked.
+NOT_YET = {("0.1.0.tar.xz", kind) for kind in ("atlas", "records", "suggestions")}
 
 
 @pytest.fixture(scope="module", params=sorted(STORED.glob("*.tar.xz")), ids=lambda path: path.name)

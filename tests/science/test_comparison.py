@@ -40,3 +40,16 @@ def test_experiments_that_are_equally_close_share_their_range_of_ranks():
     own -= np.polyval(np.polyfit(human, own, 1), human)
     table = agreement(np.array([human + own, human - own]), human, MODULES, None, seed=0)
     assert table[["rank_low", "rank_high"]].to_numpy().tolist() == [[1, 2], [1, 2]]
+
+
+def test_intervals_across_cohorts_are_wider_by_a_bounded_amount():
+    rng = np.random.default_rng(0)
+    human = response(rng)
+    mice = np.array([0.3 * human + response(rng)])
+    tables = (
+        agreement(mice, human, MODULES, None, seed=0, across_cohorts=c) for c in (False, True)
+    )
+    genes, cohorts = (
+        np.ptp(np.arctanh(t.loc[0, ["r_low", "r_high"]].array)) / 3.92 for t in tables
+    )
+    np.testing.assert_allclose(cohorts, np.hypot(genes, 0.08))

@@ -14,6 +14,7 @@ RESAMPLES = 1000
 MIN_R = 0.1  # the intervals do not cover the choice of animals, so a smaller r is not read
 # Cohorts differ module by module too, so another cohort is like a resample, but this much further.
 COHORT_WIDENING = 3.0
+COHORT_DEVIATION = 0.08  # the most that it adds to an r over genes, as a standard deviation
 _Z = 1.96  # of a 95% interval
 
 
@@ -31,7 +32,7 @@ def agreement(
     pathways: Pathways | None,
     *,
     seed: int,
-    widening: float = 1,
+    across_cohorts: bool = False,
     ranked_by: Floats | None = None,
 ) -> pd.DataFrame:
     """`r` and `rank` for each row, with `_low` and `_high`, and the same by pathway.
@@ -54,11 +55,18 @@ def agreement(
         sums = [[np.bincount(at, moment, width) for moment in moments] for at in modules[:, both]]
         return _correlation(*resampled(np.array(sums)))
 
+    def spread(r: Floats, most: float) -> Floats:
+        """Fisher's z of each r, with the resamples moved out to where other cohorts would be."""
+        z = np.arctanh(r.clip(-1 + 1e-12, 1 - 1e-12))
+        deviation = z[:, 1:].std(axis=1, keepdims=True).clip(1e-12)
+        widening = np.minimum(COHORT_WIDENING, np.hypot(1, most / deviation))
+        return z[:, :1] + widening * (z - z[:, :1]) if across_cohorts else z
+
     rows = list(zip(*np.broadcast_arrays(animal, human), strict=True))
     r = order = np.array([gene_r(x, y) for x, y in rows])
     if ranked_by is not None:
         order = np.array([gene_r(np.nan_to_num(animal), y) for y in ranked_by])
-    columns = _interval(r, widening) | _ranks(order, widening)
+    columns = _interval(spread(r, COHORT_DEVIATION)) | _ranks(spread(order, COHORT_DEVIATION))
 
     if pathways is not None:
         cells = pathways.sets * width + modules[:, pathways.genes]
@@ -74,7 +82,8 @@ def agreement(
         set_weights[0] = 1
         means = (_moments(totals(x) / sizes, totals(y) / sizes) for x, y in rows)
         r = np.array([_correlation(*(moments * set_weights).sum(axis=-1)) for moments in means])
-        by_set = _interval(r, widening) | _ranks(r, widening)
+        r = spread(r, np.inf)
+        by_set = _interval(r) | _ranks(r)
         columns |= {f"pathway_{name}": values for name, values in by_set.items()}
     return pd.DataFrame(columns)
 
@@ -99,16 +108,15 @@ def _correlation(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Fl
     return r
 
 
-def _interval(r: Floats, widening: float) -> dict[str, Floats | Ints]:
-    """`r` is (rows, 1 + resamples), as in `_ranks`."""
-    fisher = np.arctanh(r.clip(-1 + 1e-12, 1 - 1e-12))
-    margin = widening * _Z * fisher[:, 1:].std(axis=1)
-    low, high = np.tanh([fisher[:, 0] - margin, fisher[:, 0] + margin])
-    return {"r": r[:, 0], "r_low": low, "r_high": high}
+def _interval(z: Floats) -> dict[str, Floats | Ints]:
+    """Fisher's `z` is (rows, 1 + resamples), as in `_ranks`."""
+    margin = _Z * z[:, 1:].std(axis=1)
+    r, low, high = np.tanh([z[:, 0], z[:, 0] - margin, z[:, 0] + margin])
+    return {"r": r, "r_low": low, "r_high": high}
 
 
-def _ranks(r: Floats, widening: float) -> dict[str, Floats | Ints]:
-    ranks = _places(r[:, :1] + widening * (r - r[:, :1]))
+def _ranks(z: Floats) -> dict[str, Floats | Ints]:
+    ranks = _places(z)
     best, worst = np.quantile(ranks, [0.025, 0.975], axis=1, method="nearest")
     return {
         "rank": ranks[:, 0],

@@ -17,7 +17,7 @@ from orthocast.science.atlas.signatures import (
     strong_changes,
     yardstick,
 )
-from orthocast.science.comparison import COHORT_WIDENING, MIN_R, agreement, correlations, spanning
+from orthocast.science.comparison import MIN_R, agreement, correlations, spanning
 from orthocast.science.effects import Effects
 from orthocast.science.pathways.sets import Pathways
 from orthocast.science.translate.contrast import ensemble_columns
@@ -122,7 +122,7 @@ def _rank_experiments(
         modules[:, genes],
         _usable(sets, genes),
         seed=seed,
-        widening=COHORT_WIDENING if human.covers_cohorts else 1,
+        across_cohorts=human.covers_cohorts,
     ).assign(genes=len(genes))
     if not human.cohorts:
         return table
@@ -140,7 +140,7 @@ def _rank_diseases(
         modules[:RANKING_PARTITIONS],
         _usable(sets, np.arange(len(animal))),
         seed=seed,
-        widening=COHORT_WIDENING,
+        across_cohorts=True,
         ranked_by=strong_changes(standardised(human)),
     )
     return table.assign(genes=np.isfinite(animal + human).sum(axis=1))

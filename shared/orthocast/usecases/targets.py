@@ -67,7 +67,9 @@ def target_table(
             "status": status,
             "reason": np.select(list(missing.values()), list(missing), reason),
         }
-    ).join(theirs.filter(regex="._(log2fc|qvalue)$"), rsuffix="_cohort")
+    )
+    cohorts = theirs.filter(regex="._(log2fc|qvalue)$")
+    table = table.join(cohorts.rename(columns={name: f"cohort_{name}" for name in table}))
 
     if names:
         table["human_symbol"] = table["human_symbol"].mask(
