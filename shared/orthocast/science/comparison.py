@@ -57,7 +57,7 @@ def agreement(
 
     def spread(r: Floats, most: float) -> Floats:
         """Fisher's z of each r, with the resamples moved out to where other cohorts would be."""
-        z = np.arctanh(r.clip(-1 + 1e-12, 1 - 1e-12))
+        z: Floats = np.arctanh(r.clip(-1 + 1e-12, 1 - 1e-12))
         deviation = z[:, 1:].std(axis=1, keepdims=True).clip(1e-12)
         widening = np.minimum(COHORT_WIDENING, np.hypot(1, most / deviation))
         return z[:, :1] + widening * (z - z[:, :1]) if across_cohorts else z
