@@ -10,7 +10,7 @@ x-confined: &confined
 
 x-service: &service
   <<: *confined
-  image: ${ORTHOCAST_IMAGE:-localhost/orthocast:0.1.0}
+  image: ${ORTHOCAST_IMAGE:-localhost/orthocast:0.2.0}
   mem_limit: 4g
   stop_grace_period: 60s
   depends_on: [minio]

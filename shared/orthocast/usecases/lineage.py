@@ -30,7 +30,7 @@ from orthocast.usecases.effects import refuse_lone_sample
 from orthocast.usecases.genes import gene_table
 from orthocast.usecases.markers import marker_standards, marks_another_type
 
-RANKING = Kind("ranking", Ranking)
+RANKING = Kind("ranking", Ranking, version=2)
 
 LEAST_PRECISION = 0.5  # for a label: below it, a ranking holds more outsiders than members
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, fields
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, cast, get_args, get_origin
 
 from orthocast.errors import InputError
 from orthocast.verbs.options import (
@@ -105,7 +105,7 @@ def _describe(request: type[Request]) -> tuple[Field, ...]:
     return tuple(described)
 
 
-fields_of: Callable[[type[Request]], tuple[Field, ...]] = cache(_describe)
+fields_of = cast(Callable[[type[Request]], tuple[Field, ...]], cache(_describe))
 
 
 def _check(field: Field, value: Any) -> None:
