@@ -1,25 +1,31 @@
 """The server against a bare gRPC echo, under load, and against the same jobs run locally.
 
 The experiment is the demo's: simulated counts for every ortholog. The server checks an API key on
-every call, and shares the machine with its clients.
+every call, and shares the machine with its clients. Name parts to run only those.
 """
 
 import multiprocessing
+import os
 import secrets
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import grpc
 import numpy as np
+import pandas as pd
 
 import orthocast
-from benchmarks.measure import best_seconds, print_header, print_row
+from benchmarks.measure import ORTHOCAST, best_seconds, print_header, print_row
 from orthocast.usecases.demo import DEMO_TISSUE, demo_experiment
 from orthocast.v1.experiment_pb2 import Experiment
 from orthocast.v1.prediction_pb2 import PredictRequest
@@ -28,13 +34,15 @@ from orthocast_services.http.replies import TABLE_TYPES
 from tests.servers import ADMIN_KEY, Http, server_process
 
 SECONDS_UNDER_LOAD = 5
+RELEASE = "7a43953"
+SERVICES = "ingestion", "effects", "prediction"
 
 
-def serve_echo(reply: bytes, ports: Any) -> None:
-    """`Same` returns its request, and `Reply` the bytes of a prediction."""
+def serve_echo(replies: list[bytes], ports: Any) -> None:
+    """The method `Reply0` returns the first of `replies`, and so on."""
     handlers = {
-        "Same": grpc.unary_unary_rpc_method_handler(lambda request, _: request),
-        "Reply": grpc.unary_unary_rpc_method_handler(lambda request, _: reply),
+        f"Reply{at}": grpc.unary_unary_rpc_method_handler(lambda request, _, at=at: replies[at])
+        for at in range(len(replies))
     }
     server = grpc.server(
         ThreadPoolExecutor(), [grpc.method_handlers_generic_handler("Echo", handlers)]
@@ -74,42 +82,59 @@ def latencies_under_load(calls: list[Callable[[], object]]) -> tuple[float, np.n
     return len(seconds) / (time.perf_counter() - start), 1000 * seconds
 
 
-def inline_predictions(stack: ExitStack, address: str, key: str) -> None:
+@cache
+def inline_request(*fields: str) -> bytes:
     effects = orthocast.effects(demo_experiment()).drop(columns=["symbol", "effect"])
     experiment = Experiment(table=table_of(effects))
     message = PredictRequest(parent="projects/speed", experiment=experiment, tissue=DEMO_TISSUE)
-    request, metadata = message.SerializeToString(), [("authorization", f"Bearer {key}")]
+    message.read_mask.paths.extend(fields)
+    return message.SerializeToString()
 
-    def client() -> Callable[[], list[bytes]]:
-        predict = connect(stack, address).unary_stream("/orthocast.v1.PredictionService/Predict")
-        return lambda: list(predict(request, metadata=metadata))
 
-    reply = b"".join(client()())
+def predictor(stack: ExitStack, server: Any, *fields: str) -> Callable[[], list[bytes]]:
+    key = server.client(project="speed").create_key("reader")["secret"]
+    method = connect(stack, server.address).unary_stream("/orthocast.v1.PredictionService/Predict")
+    request = inline_request(*fields)
+    return lambda: list(method(request, metadata=[("authorization", f"Bearer {key}")]))
+
+
+def echo(stack: ExitStack, folder: Path, server: Any) -> None:
+    whole, masked = predictor(stack, server), predictor(stack, server, "prediction")
+    request, replies = inline_request(), [b"".join(whole()), b"".join(masked())]
     spawning = multiprocessing.get_context("spawn")
     ports = spawning.Queue()
-    echo_server = spawning.Process(target=serve_echo, args=(reply, ports))
+    echo_server = spawning.Process(target=serve_echo, args=(replies, ports))
     echo_server.start()
     stack.callback(echo_server.kill)
-    echo = connect(stack, f"127.0.0.1:{ports.get()}").unary_unary
-    sizes = f"{len(request) / 1e6:.1f} MB in", f"{len(reply) / 1e6:.1f} MB out"
-    times = median_milliseconds(
-        {
-            f"Predict, {len(effects):,} genes: {', '.join(sizes)}": client(),
-            "echo, the same bytes in and out": partial(echo("/Echo/Reply"), request),
-            "echo of the request alone": partial(echo("/Echo/Same"), request),
-        }
-    )
-    print_header("call", "median ms", "Predict ÷ this")
-    for name, milliseconds in times.items():
-        print_row(name, milliseconds, next(iter(times.values())) / milliseconds)
+    method = connect(stack, f"127.0.0.1:{ports.get()}").unary_unary
+    echoes = {f"echo {at}": partial(method(f"/Echo/Reply{at}"), request) for at in (0, 1)}
+    times = median_milliseconds({"whole": whole, "masked": masked, **echoes})
+    print_header("Predict", "MB in", "MB out", "ms", "÷ echo of its bytes", "÷ echo of the whole")
+    for at, name in enumerate(["whole", "masked"]):
+        sizes, own = (len(request) / 1e6, len(replies[at]) / 1e6), times[name]
+        print_row(name, *sizes, own, own / times[f"echo {at}"], own / times["echo 0"])
 
-    print_header("clients", "requests/s", "p50 ms", "p99 ms")
+
+def released_server(stack: ExitStack, folder: Path) -> Any:
+    (root := folder / "release").mkdir()
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).parents[1])
+    subprocess.run(["tar", "-x", "-C", root, "shared", "services"], input=archive, check=True)
+    with patch.dict(os.environ, PYTHONPATH=f"{root / 'shared'}:{root / 'services'}"):
+        return stack.enter_context(server_process(root, *SERVICES, admin_key=ADMIN_KEY))
+
+
+def throughput(stack: ExitStack, folder: Path, server: Any) -> None:
+    """The two servers take turns, and each is given its better round."""
+    servers = released_server(stack, folder), server
+    print_header("clients", "release, requests/s", "requests/s", "ratio", "p50 ms", "p99 ms")
     for clients in 1, 8, 64:
-        rate, milliseconds = latencies_under_load([client() for _ in range(clients)])
-        print_row(clients, rate, *np.percentile(milliseconds, [50, 99]))
+        crowds = [[predictor(stack, each) for _ in range(clients)] for each in servers]
+        rounds = [[latencies_under_load(crowd) for crowd in crowds] for _ in range(2)]
+        (old, _), (new, waits) = (max(own, key=itemgetter(0)) for own in zip(*rounds, strict=True))
+        print_row(clients, old, new, new / old, *np.percentile(waits, [50, 99]))
 
 
-def whole_jobs(folder: Path, server: Any) -> None:
+def whole_jobs(stack: ExitStack, folder: Path, server: Any) -> None:
     """Each remote run has a new project, so that it finds nothing stored."""
     print_header("from a file", "local ms", "server ms", "ratio")
     counts = demo_experiment()
@@ -127,7 +152,7 @@ def whole_jobs(folder: Path, server: Any) -> None:
             )
 
 
-def over_http(folder: Path, server: Any) -> None:
+def over_http(stack: ExitStack, folder: Path, server: Any) -> None:
     """From the file to the whole response, each time in a new project."""
     path = folder / "counts.tsv"
     demo_experiment().to_csv(path, sep="\t")
@@ -152,17 +177,39 @@ def over_http(folder: Path, server: Any) -> None:
         print_row(name, milliseconds, milliseconds / times["gRPC"])
 
 
-def main() -> None:
+def batch(stack: ExitStack, folder: Path, server: Any) -> None:
+    """Each run has a new folder and a new project, so that it finds nothing done."""
+    files = [folder / f"sample{number}.tsv" for number in range(30)]
+    for number, file in enumerate(files):
+        (demo_experiment() + number).to_csv(file, sep="\t")
+    rows = {"id": [file.stem for file in files], "file": [file.name for file in files]}
+    pd.DataFrame(rows).to_csv(manifest := folder / "manifest.csv", index=False)
+
+    def run(*options: str) -> None:
+        name = f"p{secrets.token_hex(6)}"
+        variables = {"ORTHOCAST_API_KEY": ADMIN_KEY, "ORTHOCAST_PROJECT": name}
+        command: list[Any] = [ORTHOCAST, "batch", manifest, "-o", folder / name, *options]
+        subprocess.run(command, env=os.environ | variables, check=True, capture_output=True)
+
+    times = median_milliseconds(
+        {"local": run, "server": partial(run, "--server", server.address)}, 5
+    )
+    print_header("batch", "local ms", "--server ms", "ratio")
+    print_row(f"{len(files)} experiments", *times.values(), times["server"] / times["local"])
+
+
+PARTS = {part.__name__: part for part in (echo, throughput, whole_jobs, over_http, batch)}
+
+
+def main(*parts: str) -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        services = "ingestion", "effects", "prediction"
         settings = {"admin_key": ADMIN_KEY, "http_listen": "127.0.0.1:0"}
-        server = stack.enter_context(server_process(folder, *services, **settings))
-        key = server.client(project="speed").create_key("reader")["secret"]
-        inline_predictions(stack, server.address, key)
-        whole_jobs(folder, server)
-        over_http(folder, server)
+        server = stack.enter_context(server_process(folder, *SERVICES, **settings))
+        for name in parts or PARTS:
+            with ExitStack() as own:
+                PARTS[name](own, folder, server)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

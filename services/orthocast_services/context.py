@@ -37,6 +37,7 @@ class ProjectContext(Context):
     """For an operation, whose worker publishes what is `staged`."""
 
     staged: Entry
+    stores = True
 
     def __init__(self, workspace: Workspace, runner: Callable[[], Runner]) -> None:
         self.workspace, self._runner = workspace, runner
@@ -80,10 +81,10 @@ class CallContext(ProjectContext):
     def __init__(self, call: Call) -> None:
         super().__init__(call, call.runner)
         self.call = call
-        self._stores = hasattr(call.request, "request_id")
+        self.stores = hasattr(call.request, "request_id")
 
     def keep(self, kind: Kind[Value], make: Callable[[], Value]) -> Value:
-        if not self._stores:
+        if not self.stores:
             return make()
         made: dict[str, Value] = {}
 
@@ -125,7 +126,7 @@ class CallContext(ProjectContext):
             return None
         table = frame_of([sent.table], only=MEASURED_COLUMNS)
         effects = measured_effects(table, options.get("species"))
-        if not self._stores:
+        if not self.stores:
             return effects
         digest = content_hash(sent.table.SerializeToString(deterministic=True))
         return replace(effects, provenance=Provenance({"data": digest}))

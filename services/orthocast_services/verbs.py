@@ -26,7 +26,7 @@ from orthocast.wire.channel import method_taking
 from orthocast.wire.collections import kind_in
 from orthocast.wire.requests import Reference, message_types
 from orthocast.wire.results import file_parts
-from orthocast.wire.table import messages_of, parts_of, table_of
+from orthocast.wire.table import parts_of
 from orthocast_services.context import CallContext, ProjectContext
 from orthocast_services.requests import SentStudies, request_of
 from orthocast_services.runtime.call import Call
@@ -109,16 +109,18 @@ def _tables(result: Result[pd.DataFrame], context: CallContext) -> Iterator[Tabl
 
 
 def _prediction(result: Result[pd.DataFrame], context: CallContext) -> Iterator[PredictResponse]:
-    def rows(part: pd.DataFrame) -> PredictResponse:
-        table_of(part, into=(response := PredictResponse()).table)
-        return response
+    made: list[PredictResponse] = []
+
+    def new_table() -> Table:
+        made.append(PredictResponse())
+        return made[-1].table
 
     # An equal prediction may first have come from a copy of this model, so the artifact's tools
     # serve only a retry, which consults none.
     call, kept = context.call, context.kept
     is_starter = call.request.model in ("", STARTER)
     tools = () if is_starter else (*call.tools, *(kept.tools if kept else ()))
-    responses = messages_of(result.value, rows)
+    responses = (made.pop() for _ in parts_of(result.value, new_table))
     first = next(responses)
     first.MergeFrom(
         PredictResponse(

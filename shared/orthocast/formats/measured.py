@@ -47,7 +47,9 @@ def _animal_of(entrez: Ints) -> Animal:
     """The one that has most of the genes; the first, if the bundled table has none of them."""
     table, sample = bundled_genes(), entrez[:: 1 + len(entrez) // 100]
     rows = table.positions(sample)
-    return max(ANIMALS, key=table.genes["species"].take(rows[rows >= 0]).tolist().count)
+    return max(
+        ANIMALS, key=list(table.genes["species"].array.take(rows[rows >= 0]).to_numpy()).count
+    )
 
 
 def _check_ranges(measures: Mapping[str, Floats]) -> None:

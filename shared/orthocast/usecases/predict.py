@@ -1,5 +1,6 @@
 """From an animal experiment to the predicted human effect of each gene."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from orthocast.artifacts.archive import Kind
@@ -41,10 +42,12 @@ def translate(
     method: Method | None = None,
     disease: str | None = None,
     atlas: Atlas | None = None,
+    only: Container[str] | None = None,
 ) -> Prediction:
+    """With `only` some of its columns, it is not fit to be stored."""
     method, contrast = model.method(method), open_contrast(effects, model, tissue)
     typical = typical_response(disease, atlas, model, method, contrast.tissue)
-    table = prediction_table(model, contrast, method, typical)
+    table = prediction_table(model, contrast, method, typical, only)
     verdict = assess_contrast(model, contrast, method, typical)
     count = (
         f"Translated {len(table):,} genes with the {method} method; "

@@ -22,6 +22,7 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import field_mask_pb2 as google_dot_protobuf_dot_field__mask__pb2
 from orthocast.v1 import access_pb2 as orthocast_dot_v1_dot_access__pb2
 from orthocast.v1 import applicability_pb2 as orthocast_dot_v1_dot_applicability__pb2
 from orthocast.v1 import artifacts_pb2 as orthocast_dot_v1_dot_artifacts__pb2
@@ -31,7 +32,7 @@ from orthocast.v1 import table_pb2 as orthocast_dot_v1_dot_table__pb2
 from orthocast.v1 import trainer_pb2 as orthocast_dot_v1_dot_trainer__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dorthocast/v1/prediction.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a orthocast/v1/applicability.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\x1a\x1aorthocast/v1/reports.proto\x1a\x18orthocast/v1/table.proto\x1a\x1aorthocast/v1/trainer.proto\"\xa6\x03\n\x10TranslateRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12:\n\x06labels\x18\x03 \x03(\x0b\x32*.orthocast.v1.TranslateRequest.LabelsEntry\x12,\n\nexperiment\x18\x04 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\r\n\x05model\x18\x05 \x01(\t\x12\x0e\n\x06tissue\x18\x06 \x01(\t\x12\x0e\n\x06method\x18\x07 \x01(\t\x12\x0e\n\x06report\x18\x08 \x01(\x08\x12\r\n\x05title\x18\t \x01(\t\x12(\n\tgene_sets\x18\n \x03(\x0b\x32\x15.orthocast.v1.GeneSet\x12\r\n\x05index\x18\x0b \x01(\t\x12.\n\x08lineages\x18\x0c \x03(\x0b\x32\x1c.orthocast.v1.LineageRanking\x12\x0f\n\x07\x64isease\x18\r \x01(\t\x12\r\n\x05\x61tlas\x18\x0e \x01(\t\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa5\x02\n\x0ePredictRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12,\n\nexperiment\x18\x02 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\r\n\x05model\x18\x03 \x01(\t\x12\x0e\n\x06tissue\x18\x04 \x01(\t\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x0e\n\x06report\x18\x06 \x01(\x08\x12\r\n\x05title\x18\x07 \x01(\t\x12(\n\tgene_sets\x18\x08 \x03(\x0b\x32\x15.orthocast.v1.GeneSet\x12\r\n\x05index\x18\t \x01(\t\x12.\n\x08lineages\x18\n \x03(\x0b\x32\x1c.orthocast.v1.LineageRanking\x12\x0f\n\x07\x64isease\x18\x0b \x01(\t\x12\r\n\x05\x61tlas\x18\x0c \x01(\t\"\xa4\x01\n\x0fPredictResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x32\n\rapplicability\x18\x02 \x01(\x0b\x32\x1b.orthocast.v1.Applicability\x12\r\n\x05model\x18\x03 \x01(\t\x12*\n\nprediction\x18\x04 \x01(\x0b\x32\x16.orthocast.v1.Artifact2\xb7\x01\n\x11PredictionService\x12R\n\tTranslate\x12\x1e.orthocast.v1.TranslateRequest\x1a\x1d.orthocast.v1.PredictResponse\"\x04\xc8\xf3\x18\x04\x30\x01\x12N\n\x07Predict\x12\x1c.orthocast.v1.PredictRequest\x1a\x1d.orthocast.v1.PredictResponse\"\x04\xc8\xf3\x18\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dorthocast/v1/prediction.proto\x12\x0corthocast.v1\x1a google/protobuf/field_mask.proto\x1a\x19orthocast/v1/access.proto\x1a orthocast/v1/applicability.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x1dorthocast/v1/experiment.proto\x1a\x1aorthocast/v1/reports.proto\x1a\x18orthocast/v1/table.proto\x1a\x1aorthocast/v1/trainer.proto\"\xd5\x03\n\x10TranslateRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12:\n\x06labels\x18\x03 \x03(\x0b\x32*.orthocast.v1.TranslateRequest.LabelsEntry\x12,\n\nexperiment\x18\x04 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\r\n\x05model\x18\x05 \x01(\t\x12\x0e\n\x06tissue\x18\x06 \x01(\t\x12\x0e\n\x06method\x18\x07 \x01(\t\x12\x0e\n\x06report\x18\x08 \x01(\x08\x12\r\n\x05title\x18\t \x01(\t\x12(\n\tgene_sets\x18\n \x03(\x0b\x32\x15.orthocast.v1.GeneSet\x12\r\n\x05index\x18\x0b \x01(\t\x12.\n\x08lineages\x18\x0c \x03(\x0b\x32\x1c.orthocast.v1.LineageRanking\x12\x0f\n\x07\x64isease\x18\r \x01(\t\x12\r\n\x05\x61tlas\x18\x0e \x01(\t\x12-\n\tread_mask\x18\x0f \x01(\x0b\x32\x1a.google.protobuf.FieldMask\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xd4\x02\n\x0ePredictRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12,\n\nexperiment\x18\x02 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\r\n\x05model\x18\x03 \x01(\t\x12\x0e\n\x06tissue\x18\x04 \x01(\t\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x0e\n\x06report\x18\x06 \x01(\x08\x12\r\n\x05title\x18\x07 \x01(\t\x12(\n\tgene_sets\x18\x08 \x03(\x0b\x32\x15.orthocast.v1.GeneSet\x12\r\n\x05index\x18\t \x01(\t\x12.\n\x08lineages\x18\n \x03(\x0b\x32\x1c.orthocast.v1.LineageRanking\x12\x0f\n\x07\x64isease\x18\x0b \x01(\t\x12\r\n\x05\x61tlas\x18\x0c \x01(\t\x12-\n\tread_mask\x18\r \x01(\x0b\x32\x1a.google.protobuf.FieldMask\"\xa4\x01\n\x0fPredictResponse\x12\"\n\x05table\x18\x01 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x32\n\rapplicability\x18\x02 \x01(\x0b\x32\x1b.orthocast.v1.Applicability\x12\r\n\x05model\x18\x03 \x01(\t\x12*\n\nprediction\x18\x04 \x01(\x0b\x32\x16.orthocast.v1.Artifact2\xb7\x01\n\x11PredictionService\x12R\n\tTranslate\x12\x1e.orthocast.v1.TranslateRequest\x1a\x1d.orthocast.v1.PredictResponse\"\x04\xc8\xf3\x18\x04\x30\x01\x12N\n\x07Predict\x12\x1c.orthocast.v1.PredictRequest\x1a\x1d.orthocast.v1.PredictResponse\"\x04\xc8\xf3\x18\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,14 +45,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PREDICTIONSERVICE'].methods_by_name['Translate']._serialized_options = b'\310\363\030\004'
   _globals['_PREDICTIONSERVICE'].methods_by_name['Predict']._loaded_options = None
   _globals['_PREDICTIONSERVICE'].methods_by_name['Predict']._serialized_options = b'\310\363\030\001'
-  _globals['_TRANSLATEREQUEST']._serialized_start=252
-  _globals['_TRANSLATEREQUEST']._serialized_end=674
-  _globals['_TRANSLATEREQUEST_LABELSENTRY']._serialized_start=629
-  _globals['_TRANSLATEREQUEST_LABELSENTRY']._serialized_end=674
-  _globals['_PREDICTREQUEST']._serialized_start=677
-  _globals['_PREDICTREQUEST']._serialized_end=970
-  _globals['_PREDICTRESPONSE']._serialized_start=973
-  _globals['_PREDICTRESPONSE']._serialized_end=1137
-  _globals['_PREDICTIONSERVICE']._serialized_start=1140
-  _globals['_PREDICTIONSERVICE']._serialized_end=1323
+  _globals['_TRANSLATEREQUEST']._serialized_start=286
+  _globals['_TRANSLATEREQUEST']._serialized_end=755
+  _globals['_TRANSLATEREQUEST_LABELSENTRY']._serialized_start=710
+  _globals['_TRANSLATEREQUEST_LABELSENTRY']._serialized_end=755
+  _globals['_PREDICTREQUEST']._serialized_start=758
+  _globals['_PREDICTREQUEST']._serialized_end=1098
+  _globals['_PREDICTRESPONSE']._serialized_start=1101
+  _globals['_PREDICTRESPONSE']._serialized_end=1265
+  _globals['_PREDICTIONSERVICE']._serialized_start=1268
+  _globals['_PREDICTIONSERVICE']._serialized_end=1451
 # @@protoc_insertion_point(module_scope)

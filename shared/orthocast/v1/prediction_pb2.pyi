@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
+from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from orthocast.v1 import applicability_pb2 as _applicability_pb2
@@ -64,6 +65,7 @@ class TranslateRequest(_message.Message):
     LINEAGES_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
     ATLAS_FIELD_NUMBER: _builtins.int
+    READ_MASK_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     request_id: _builtins.str
     model: _builtins.str
@@ -84,6 +86,8 @@ class TranslateRequest(_message.Message):
     def gene_sets(self) -> _containers.RepeatedCompositeFieldContainer[_trainer_pb2.GeneSet]: ...
     @_builtins.property
     def lineages(self) -> _containers.RepeatedCompositeFieldContainer[_reports_pb2.LineageRanking]: ...
+    @_builtins.property
+    def read_mask(self) -> _field_mask_pb2.FieldMask: ...
     def __init__(
         self,
         *,
@@ -101,10 +105,11 @@ class TranslateRequest(_message.Message):
         lineages: _abc.Iterable[_reports_pb2.LineageRanking] | None = ...,
         disease: _builtins.str = ...,
         atlas: _builtins.str = ...,
+        read_mask: _field_mask_pb2.FieldMask | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "read_mask", b"read_mask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "labels", b"labels", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "request_id", b"request_id", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "labels", b"labels", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "read_mask", b"read_mask", "report", b"report", "request_id", b"request_id", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -128,6 +133,7 @@ class PredictRequest(_message.Message):
     LINEAGES_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
     ATLAS_FIELD_NUMBER: _builtins.int
+    READ_MASK_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     model: _builtins.str
     """A version or an alias. In another project, give its full name; the caller must be a reader
@@ -157,6 +163,12 @@ class PredictRequest(_message.Message):
     def lineages(self) -> _containers.RepeatedCompositeFieldContainer[_reports_pb2.LineageRanking]:
         """They add the columns `lineage` and `lineage_precision`."""
 
+    @_builtins.property
+    def read_mask(self) -> _field_mask_pb2.FieldMask:
+        """The columns to send, such as `prediction`; `human_entrez` always comes. Unset is all of them.
+        Predict computes only these, and Translate still stores the whole table.
+        """
+
     def __init__(
         self,
         *,
@@ -172,10 +184,11 @@ class PredictRequest(_message.Message):
         lineages: _abc.Iterable[_reports_pb2.LineageRanking] | None = ...,
         disease: _builtins.str = ...,
         atlas: _builtins.str = ...,
+        read_mask: _field_mask_pb2.FieldMask | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment", "read_mask", b"read_mask"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "report", b"report", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "index", b"index", "lineages", b"lineages", "method", b"method", "model", b"model", "parent", b"parent", "read_mask", b"read_mask", "report", b"report", "tissue", b"tissue", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

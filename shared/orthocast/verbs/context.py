@@ -34,6 +34,8 @@ class Context:
     On a server, an artifact or an experiment in a request is a name that only the context can open.
     """
 
+    stores = False  # whether `keep` stores what it is given
+
     def answer(self, verb: "Verb", request: Request) -> Result[Any]:
         return verb.function(request, self)
 

@@ -11,12 +11,20 @@ from orthocast.errors import InputError
 from orthocast.files import PathLike
 from orthocast.formats.tables import Source
 from orthocast.options import several
+from orthocast.usecases.effects import Names, split_names
 from orthocast.usecases.genes import GENES
 from orthocast.usecases.genesets import GeneSets
 from orthocast.usecases.predict import PREDICTION, translate
 from orthocast.verbs.context import Context
 from orthocast.verbs.experiment import AnimalInput, TranslationRequest
-from orthocast.verbs.options import InputGeneSets, InputRankings, Option, OutputFile, Stored
+from orthocast.verbs.options import (
+    InputGeneSets,
+    InputRankings,
+    NameList,
+    Option,
+    OutputFile,
+    Stored,
+)
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import HTML
@@ -48,6 +56,10 @@ class PredictionOutputs(Request):
             "Label genes by a table from `lineage`.", "RANKING", wire="lineages", many=True
         ),
     ] = ()
+    fields: Annotated[
+        Names | None,
+        NameList("Only these columns, after human_entrez.", "COLUMN,...", wire="read_mask"),
+    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -69,14 +81,19 @@ def predict(request: Predict, context: Context) -> Result[pd.DataFrame]:
     `attrs["applicability"]`.
     """
     inputs = cache(lambda: request.effects_and_model(request.source, context))
-    prediction = context.keep(PREDICTION, lambda: translate(*inputs(), **request.choices(context)))
+    rankings, fields = several(request.lineage), split_names(request.fields)
+    shown = list(dict.fromkeys(["human_entrez", *fields])) if fields else None
+    only = None if context.stores or rankings or request.report else shown
+    prediction = context.keep(
+        PREDICTION, lambda: translate(*inputs(), **request.choices(context), only=only)
+    )
     table = prediction.frame()
-    if rankings := several(request.lineage):
+    if rankings:
         from orthocast.usecases.lineage import annotate
 
         table = annotate(table, rankings, genes=context.open(GENES, request.genes))
     if request.report is None:
-        return Result(table)
+        return Result(_selected(table, shown))
 
     from orthocast.usecases.report import prediction_report
 
@@ -89,4 +106,14 @@ def predict(request: Predict, context: Context) -> Result[pd.DataFrame]:
         gene_sets=request.gene_sets,
         index=None if request.index is None else context.index(request.index),
     )
-    return Result(table, {"report": page})
+    return Result(_selected(table, shown), {"report": page})
+
+
+def _selected(table: pd.DataFrame, names: list[str] | None) -> pd.DataFrame:
+    if names is None or names == list(table):
+        return table
+    if unknown := [name for name in names if name not in table]:
+        raise InputError(
+            "UNKNOWN_FIELD", f"`fields` has {unknown[0][:80]!r}, and a prediction no such column."
+        )
+    return table[names]

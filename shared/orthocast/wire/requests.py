@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, reduce
 from importlib import import_module
 from typing import Any
 
+from google.protobuf.field_mask_pb2 import FieldMask
 from google.protobuf.message import Message
 
 from orthocast.errors import InputError
@@ -32,12 +34,19 @@ def message_types(route: Route) -> list[type[Message]]:
 
 def slot_for(message: Any, field: Field) -> tuple[Any, str] | None:
     """The message and the name of its field that carry an option: its own, or its experiment's."""
-    name = field.option.wire or field.name
-    for holder in message, getattr(getattr(message, "experiment", message), "options", message):
+    if not (path := _path_to(type(message), field.option.wire or field.name)):
+        return None
+    return reduce(getattr, path[:-1], message), path[-1]
+
+
+@cache
+def _path_to(kind: type[Message], name: str) -> tuple[str, ...]:
+    for path in (), ("experiment", "options"), ("options",):
+        holder = reduce(lambda message, step: getattr(message, step, None), path, kind())
         for candidate in name, f"{name}_table":
-            if candidate in holder.DESCRIPTOR.fields_by_name:
-                return holder, candidate
-    return None
+            if holder is not None and candidate in holder.DESCRIPTOR.fields_by_name:
+                return (*path, candidate)
+    return ()
 
 
 def put(holder: Any, name: str, option: options.Option, value: Any) -> None:
@@ -46,7 +55,7 @@ def put(holder: Any, name: str, option: options.Option, value: Any) -> None:
         case options.Stored():
             setattr(holder, name, value.name)
         case options.NameList():
-            slot.extend(split_names(value))
+            _items(slot).extend(split_names(value))
         case options.Assignments():
             slot.update(value)
         case options.InputFile():
@@ -69,7 +78,7 @@ def take(holder: Any, name: str, option: options.Option) -> Any:
         case options.Stored():
             return Reference(slot, option)
         case options.NameList() | options.Option(many=True):
-            return list(slot)
+            return list(_items(slot))
         case options.Assignments():
             return dict(slot)
         case options.InputFile():
@@ -92,6 +101,10 @@ def by_name(messages: Iterable[Any], what: str) -> dict[str, Any]:
         if named.setdefault(message.name, message) != message:
             raise InputError("REPEATED_NAME", f"Two {what} are named {message.name[:80]!r}.")
     return named
+
+
+def _items(slot: Any) -> Any:
+    return slot.paths if isinstance(slot, FieldMask) else slot
 
 
 def _gene_sets(sets: Sequence[GeneSet]) -> GeneSets:

@@ -3,56 +3,43 @@
 import json
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from google.protobuf.message import Message
+import pyarrow.compute as pc
 from google.protobuf.wrappers_pb2 import BytesValue
 
 from orthocast.errors import InputError
 from orthocast.notes import list_warnings
 from orthocast.v1.table_pb2 import Column, Table
 
-Part = TypeVar("Part", bound=Message)
-
 PART_BYTES = 3 * 2**20  # clients take messages of up to 4 MiB by default
-_NUMBERS = {"doubles": "<f8", "floats": "<f4", "integers": "<i8"}
+_NUMBERS = {"doubles": "<f8", "floats": "<f4", "integers": "<i8", "booleans": "?"}
 _DTYPES = re.compile(r"(u?int|U?Int|float|Float)(8|16|32|64)|bool(ean)?|str(ing)?|category")
+_VALUES_TAG = 0x0A  # on the wire: field 1, and its length follows
+_MISSING_BYTES = 3  # of a row's number in `missing_rows`
 
 
-def table_of(frame: pd.DataFrame, into: Table | None = None) -> Table:
-    """`into` is a field of another message, to spare copying the table there."""
-    table = Table() if into is None else into
-    if "notes" in frame.attrs:
-        list_warnings(frame.attrs)
-    table.attributes_json = json.dumps(frame.attrs) if frame.attrs else ""
-    if _has_index(frame):
-        for level, name in enumerate(frame.index.names):
-            column = table.columns.add(name=str(name or ""), index=True)
-            _fill(column, frame.index.get_level_values(level).array)
-    bare = pd.DataFrame(frame, copy=False)  # without attrs, which each column would copy
-    for name, values in bare.items():
-        _fill(table.columns.add(name=str(name)), values.array)
-    return table
+def table_of(frame: pd.DataFrame) -> Table:
+    return _table(Table(attributes_json=_attributes(frame)), _columns(frame), slice(0, len(frame)))
 
 
-def parts_of(frame: pd.DataFrame) -> Iterator[Table]:
-    return messages_of(frame, table_of)
+def parts_of(frame: pd.DataFrame, new: Callable[[], Table] = Table) -> Iterator[Table]:
+    """The frame's rows, in pieces that fit a message.
 
-
-def messages_of(frame: pd.DataFrame, encode: Callable[[pd.DataFrame], Part]) -> Iterator[Part]:
-    """The frame's rows, halved until each piece fits a message."""
-    if len(frame) < 2 or frame.size * 8 <= PART_BYTES:
-        message = encode(frame)
-        if len(frame) < 2 or message.ByteSize() <= PART_BYTES:
-            yield message
-            return
-    head, tail = frame.iloc[: len(frame) // 2], frame.iloc[len(frame) // 2 :]
-    tail.attrs = {}
-    yield from messages_of(head, encode)
-    yield from messages_of(tail if _has_index(frame) else tail.reset_index(drop=True), encode)
+    `new` may give a field of another message, to spare copying each piece there.
+    """
+    columns, attributes = _columns(frame), _attributes(frame)
+    widths = sorted((column.row_bytes for column in columns), key=np.ndim)
+    ends = len(attributes) + np.broadcast_to(sum(widths), len(frame)).cumsum()
+    cuts = np.flatnonzero(np.diff(ends // PART_BYTES)) + 1
+    for start, end in pairwise([0, *cuts.tolist(), len(frame)]):
+        (part := new()).attributes_json = "" if start else attributes
+        yield _table(part, columns, slice(start, end))
 
 
 def frame_of(parts: Iterable[Table], only: Container[str] | None = None) -> pd.DataFrame:
@@ -81,55 +68,109 @@ def frame_of(parts: Iterable[Table], only: Container[str] | None = None) -> pd.D
     return frame
 
 
-def _has_index(frame: pd.DataFrame) -> bool:
-    return bool(frame.index.name) or not frame.index.equals(pd.RangeIndex(len(frame)))
+@dataclass(frozen=True)
+class _Encoded:
+    """A column with its values as the wire has them, so that rows are copied in one piece."""
+
+    name: str
+    dtype: str
+    is_index: bool
+    field: str
+    values: Any  # an array of numbers, or Arrow's of texts, each with its tag and length
+    missing: Any = None  # (rows,) flags
+
+    @property
+    def row_bytes(self) -> Any:
+        is_text = self.field == "texts"
+        size = np.diff(_offsets(self.values)) if is_text else self.values.itemsize
+        return size if self.missing is None else size + _MISSING_BYTES * self.missing
+
+    def content(self, rows: slice) -> Any:
+        if self.field != "texts":  # packed numbers are a string of their bytes
+            return BytesValue(value=self.values[rows].tobytes()).SerializeToString()
+        start, end = _offsets(self.values)[[rows.start, rows.stop]]
+        return self.values.buffers()[2][start:end].to_pybytes()
 
 
-def _fill(column: Column, values: Any) -> None:
-    column.dtype = values.dtype.name
-    plain = values.dtype.categories.dtype if column.dtype == "category" else values.dtype
+def _attributes(frame: pd.DataFrame) -> str:
+    if "notes" in frame.attrs:
+        list_warnings(frame.attrs)
+    return json.dumps(frame.attrs) if frame.attrs else ""
+
+
+def _table(table: Table, columns: list[_Encoded], rows: slice) -> Table:
+    for each in columns:
+        column = table.columns.add(name=each.name, dtype=each.dtype, index=each.is_index)
+        (values := getattr(column, each.field)).SetInParent()
+        values.MergeFromString(each.content(rows))
+        if each.missing is not None:
+            column.missing_rows.extend(np.flatnonzero(each.missing[rows]).tolist())
+    return table
+
+
+def _columns(frame: pd.DataFrame) -> list[_Encoded]:
+    index = frame.index
+    has_index = bool(index.name) or not index.equals(pd.RangeIndex(len(frame)))
+    levels = map(index.get_level_values, range(index.nlevels * has_index))
+    bare = pd.DataFrame(frame, copy=False)  # without attrs, which each column would copy
+    return [
+        *(_encoded(str(level.name or ""), level, is_index=True) for level in levels),
+        *(_encoded(str(name), values, is_index=False) for name, values in bare.items()),
+    ]
+
+
+def _encoded(name: str, column: Any, *, is_index: bool) -> _Encoded:
+    dtype, values = column.dtype, column.array
+    head = name, (kind := dtype.name), is_index
+    plain = dtype.categories.dtype if kind == "category" else dtype
     if plain.kind == "f":
         field = "floats" if plain.itemsize == 4 else "doubles"
-        _pack(column, field, values.to_numpy(_NUMBERS[field], na_value=np.nan))
-        return
-    missing = values.isna()
-    column.missing_rows.extend(np.flatnonzero(missing).tolist())
-    if plain.kind in "iu":
-        _pack(column, "integers", values.to_numpy("<i8", na_value=0))
-    elif plain.kind == "b":
-        column.booleans.SetInParent()
-        column.booleans.values.extend(values.to_numpy(bool, na_value=False).tolist())
-    else:
-        texts = pa.array(values.astype("str")).fill_null("").to_numpy(zero_copy_only=False)
-        column.texts.SetInParent()
-        column.texts.values.extend(texts.tolist())
+        return _Encoded(*head, field, np.asarray(values, _NUMBERS[field]))
+    missing = gaps if (gaps := values.isna()).any() else None
+    if plain.kind not in "iub":
+        return _Encoded(
+            *head, "texts", _tagged(pa.array(values.astype("str", copy=False))), missing
+        )
+    field = "booleans" if plain.kind == "b" else "integers"
+    return _Encoded(*head, field, values.to_numpy(_NUMBERS[field], na_value=False), missing)
 
 
-def _pack(column: Column, field: str, numbers: Any) -> None:
-    """On the wire, packed numbers are a string of their bytes: this copies, and never loops."""
-    encoded = BytesValue(value=numbers.tobytes()).SerializeToString()
-    getattr(column, field).SetInParent()
-    getattr(column, field).MergeFromString(encoded)
+def _tagged(texts: Any) -> Any:
+    """Each text after its tag and its length, as a varint padded to the longest one's width."""
+    whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    cells = whole.cast(pa.large_binary()).fill_null(b"")
+    lengths = np.diff(_offsets(cells))
+    width = (int(lengths.max(initial=1)).bit_length() + 6) // 7
+    heads = np.full((len(cells), 1 + width), _VALUES_TAG, np.uint8)
+    for place in range(width):
+        heads[:, 1 + place] = (lengths >> 7 * place) & 0x7F | 0x80 * (place + 1 < width)
+    starts = np.arange(0, heads.size + 1, 1 + width, dtype=np.int64)
+    buffers = [None, pa.py_buffer(starts), pa.py_buffer(heads)]
+    tags = pa.Array.from_buffers(cells.type, len(cells), buffers)
+    return pc.binary_join_element_wise(tags, cells, pa.scalar(b"", cells.type))
+
+
+def _offsets(cells: Any) -> Any:
+    return np.frombuffer(cells.buffers()[1], np.int64, len(cells) + 1, 8 * cells.offset)
 
 
 def _join(pieces: tuple[Column, ...]) -> Any:
-    arrays = [_values(piece) for piece in pieces]
-    values: Any = pd.concat(map(pd.Series, arrays)).array if arrays[1:] else arrays[0]
-    dtype = pieces[0].dtype
-    return pd.array(values, dtype, copy=False) if _DTYPES.fullmatch(dtype) else values
-
-
-def _values(column: Column) -> Any:
-    field = column.WhichOneof("values")
-    if field is None:
-        raise ValueError(f"the column {column.name!r} has no values")
-    repeated = getattr(column, field).values
+    first, field = pieces[0], pieces[0].WhichOneof("values")
+    if field is None or any(piece.WhichOneof("values") != field for piece in pieces):
+        raise ValueError(f"the column {first.name!r} has no values of one type")
+    lists = [getattr(piece, field).values for piece in pieces]
     values: Any
     if field == "texts":
-        values = pd.array(pa.array(repeated[:], pa.large_string()), "str")
+        texts = [pa.array(each[:], pa.large_string()) for each in lists]
+        values = pd.array(pa.concat_arrays(texts), "str")
     else:
-        values = np.array(repeated, _NUMBERS.get(field, bool))
-    if column.missing_rows:
+        arrays = [np.array(each, _NUMBERS[field]) for each in lists]
+        values = np.concatenate(arrays) if arrays[1:] else arrays[0]
+    if any(piece.missing_rows for piece in pieces):
+        gaps = [np.zeros(len(each), bool) for each in lists]
+        for flags, piece in zip(gaps, pieces, strict=True):
+            flags[piece.missing_rows[:]] = True
         values = pd.array(values)
-        values[column.missing_rows[:]] = None
-    return values
+        values[np.concatenate(gaps)] = None
+    is_as_sent = not _DTYPES.fullmatch(first.dtype) or values.dtype == first.dtype
+    return values if is_as_sent else pd.array(values, first.dtype, copy=False)

@@ -96,7 +96,7 @@ def effects_table(
     effect = standardised_effect(statistic)
     measures = (log2fc, statistic, effect, pvalue, qvalue, mean_expression)
     columns = {name: genes[name].array for name in genes}
-    return pd.DataFrame(columns | dict(zip(MEASURES, measures, strict=True)))
+    return pd.DataFrame(columns | dict(zip(MEASURES, measures, strict=True)), copy=False)
 
 
 def standardised_effect(statistic: Floats) -> Floats:

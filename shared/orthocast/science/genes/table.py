@@ -1,6 +1,7 @@
 """The gene table: the genes of each species, their names, and their one-to-one human orthologs."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -88,10 +89,18 @@ def ortholog_positions(
 ) -> Ints:
     """The row of `orthologs` that holds each Entrez id, or -1."""
     ids = pd.Series(entrez).to_numpy(np.int64, na_value=UNKNOWN)
-    paired = _entrez(orthologs, species)
+    index, rows = _lookup(np.asarray(_entrez(orthologs, species), np.int64).tobytes())
+    return rows[index.get_indexer(pd.Index(ids, copy=False))]
+
+
+@lru_cache(maxsize=16)
+def _lookup(column: bytes) -> tuple["pd.Index[int]", Ints]:
+    """A column's ids, and their rows followed by -1. Its hash table takes longer than a search."""
+    paired = np.frombuffer(column, np.int64)
     rows = np.flatnonzero(paired != UNKNOWN)
-    positions: Ints = np.append(rows, -1)[pd.Index(paired[rows]).get_indexer(pd.Index(ids))]
-    return positions
+    index = pd.Index(paired[rows])
+    index.get_indexer(index[:1])  # built now, since building it is not safe between threads
+    return index, np.append(rows, -1)
 
 
 def require_species(orthologs: pd.DataFrame, species: Species) -> None:

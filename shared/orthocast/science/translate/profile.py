@@ -85,14 +85,23 @@ def read_profile(effect: Floats, log2fc: Floats, qvalue: Floats, expression: Flo
 
 def standardised(values: Floats, known: Mask) -> Floats:
     """With a mean of 0 and a standard deviation of 1 over the `known` genes, and 0 elsewhere."""
-    chosen, result = values[known], np.zeros(len(values), dtype=np.float32)
-    result[known] = (chosen - chosen.mean()) / (chosen.std() or 1)
-    return result
+    return _spread(_scores(values[known]), known)
 
 
 def clipped(values: Floats, known: Mask) -> Floats:
     """`standardised`, with outliers cut to LIMIT."""
-    return standardised(standardised(values, known).clip(-LIMIT, LIMIT), known)
+    return _spread(_scores(_scores(values[known]).clip(-LIMIT, LIMIT)), known)
+
+
+def _scores(values: Floats) -> Floats:
+    scores: Floats = (values - values.mean()) / (values.std() or 1)
+    return scores.astype(np.float32, copy=False)
+
+
+def _spread(scores: Floats, known: Mask) -> Floats:
+    result = np.zeros(len(known), dtype=np.float32)
+    result[known] = scores
+    return result
 
 
 def _ranks(values: Floats) -> Floats:

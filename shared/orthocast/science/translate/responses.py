@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -39,9 +40,19 @@ class Responses:
     def _arrays(self) -> tuple[Floats, Floats]:
         return self.effects.astype(np.float32), self.tails.astype(np.float32)
 
+    @cached_property
+    def _basis(self) -> tuple[Floats, Floats]:
+        """The tails as (orthologs, responses), and their products over all orthologs."""
+        basis = self.tails.T.astype(np.float32, order="C")
+        return basis, basis.T @ basis
+
+    @cached_property
+    def _members(self) -> list[Any]:
+        return [self.members[name].to_numpy() for name in ("response", "share", "tissue")]
+
     def shares(self, members: Mask) -> Floats:
         """How much of each response these rows of `members` make up."""
-        response, share = (self.members[name].to_numpy() for name in ("response", "share"))
+        response, share, _ = self._members
         return np.bincount(response, share * members, len(self.effects)).astype(float)
 
     def weights(self, tails: Floats, measured: Mask, tissue: str) -> Floats:
@@ -50,11 +61,14 @@ class Responses:
         Minimises mean((tails − Σ wₖ·tailsₖ)²) + PENALTY · Σ wₖ² / priorₖ. A prior is the number of
         diseases in the response, and up to SAME_TISSUE times that in `tissue`.
         """
-        basis, genes = self._arrays[1] * measured, np.count_nonzero(measured)
-        local = self.shares((self.members["tissue"].to_numpy() == tissue) & bool(tissue))
-        prior = np.bincount(self.members["response"]) * (1 + (SAME_TISSUE - 1) * local)
-        gram = basis @ basis.T / genes + np.diag(PENALTY / prior)
-        weights: Floats = GAIN * np.linalg.solve(gram, basis @ tails.astype(np.float32) / genes)
+        (basis, products), (response, _, tissues) = self._basis, self._members
+        local = self.shares((tissues == tissue) & bool(tissue))
+        prior = np.bincount(response) * (1 + (SAME_TISSUE - 1) * local)
+        # Few genes are missing, so taking theirs away is quicker than summing over the others.
+        missing, genes = basis.compress(~measured, axis=0), np.count_nonzero(measured)
+        gram = (products - missing.T @ missing) / genes + np.diag(PENALTY / prior)
+        known = tails.astype(np.float32) * measured
+        weights: Floats = GAIN * np.linalg.solve(gram, np.vecdot(self._arrays[1], known) / genes)
         return weights
 
     def mix(self, weights: Floats) -> Floats:
