@@ -14,6 +14,7 @@ x-service: &service
   mem_limit: 4g
   stop_grace_period: 60s
   depends_on: [minio]
+  volumes: ["witness:/var/lib/orthocast"]
   environment:
     ORTHOCAST_LISTEN: 0.0.0.0:50051
     ORTHOCAST_HTTP_LISTEN: 0.0.0.0:8080
@@ -25,6 +26,7 @@ x-service: &service
     ORTHOCAST_ADMIN_KEY: ${ORTHOCAST_ADMIN_KEY:?make one with openssl rand -hex 32}
     ORTHOCAST_TRUSTED_NETWORK: "true" # no traffic leaves this machine
     ORTHOCAST_STORE: s3://orthocast
+    ORTHOCAST_STORE_WITNESS: /var/lib/orthocast/store-was-made
     ORTHOCAST_S3_ENDPOINT: http://minio:9000
     ORTHOCAST_S3_ACCESS_KEY: orthocast
     ORTHOCAST_S3_SECRET_KEY: &minio-password ${MINIO_PASSWORD:?make one with openssl rand -hex 32}
@@ -112,5 +114,6 @@ services:
 
 volumes:
   store:
+  witness: # tells a store that was lost from one that was never made
   metrics:
   grafana:

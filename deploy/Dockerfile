@@ -16,7 +16,9 @@ RUN /opt/uv/bin/uv sync --quiet --locked --no-dev --all-extras --no-editable
 
 FROM $BASE
 COPY --from=build /opt/orthocast /opt/orthocast
-# Only /tmp is ever written, and compiled kernels go to the home folder. GEO downloads would fill
+# A volume that is mounted here takes this owner.
+RUN install --directory --owner=10001 --group=10001 /var/lib/orthocast
+# Else only /tmp is written, and compiled kernels go to the home folder. GEO downloads would fill
 # it, so they are cached only if a volume is mounted for them.
 ENV PATH=/opt/orthocast/bin:$PATH HOME=/tmp ORTHOCAST_CACHE=/var/cache/orthocast
 USER 10001:10001

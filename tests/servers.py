@@ -112,10 +112,11 @@ class Http:
 
 
 @contextmanager
-def server_in_process(folder, services=None, **settings):
-    """`services` is what `load_services` gives, and by default all of them."""
+def server_in_process(folder, services=None, unchecked=None, **settings):
+    """`services` is what `load_services` gives, by default all; `unchecked` is more settings."""
     log_file = folder / f"{secrets.token_hex(4)}.log"
     settings = Settings(**{"listen": "127.0.0.1:0", "store": str(folder / "store")} | settings)
+    settings = settings.model_copy(update=unchecked)
     with (
         log_file.open("w") as stream,
         serving(settings, services or load_services(SERVICES), json_logger(stream)),

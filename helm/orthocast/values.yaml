@@ -37,6 +37,7 @@ tls:
 s3:
   endpoint: "" # the URL of an outside store; without one, the chart runs MinIO
   bucket: orthocast
+  create: true # an install makes the store; false to restore a backup into it instead
   region: us-east-1
   identity: keys # or the service account's, with no secret: web-identity (IRSA) or pod-identity
   stsEndpoint: "" # the token service, for web-identity

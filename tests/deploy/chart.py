@@ -60,7 +60,8 @@ class Release:
                 replace(container, name=f"{name}-{number}", aliases=() if number else aliases)
                 for number in range(count)
             ]
-        return found
+        jobs = self.of_kind("Job").values()
+        return found + [self._container(job["spec"]["template"]["spec"]) for job in jobs]
 
     def test_container(self):
         (pod,) = self.of_kind("Pod").values()
@@ -110,7 +111,7 @@ class Release:
         variables = {}
         for source in container.get("envFrom", []):
             variables |= self.of_kind("ConfigMap")[source["configMapRef"]["name"]]["data"]
-        for variable in container.get("env", []):
+        for variable in container.get("env") or []:
             source = variable.get("valueFrom", {})
             if held := source.get("secretKeyRef"):
                 value = self.secret(held["name"])[held["key"]]

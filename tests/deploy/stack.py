@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import defaultdict
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.prerequisites import program
-from tests.servers import Server, free_port
+from tests.servers import Server, eventually, free_port
 
 _ADDRESS = re.compile(r"([\w.-]+):(\d{4,5})\b")
 _OURS = ("orthocast-server", "python")
@@ -55,7 +56,8 @@ class Stack:
 
     @property
     def servers(self):
-        return [name for name, c in self.containers.items() if c.command[0] == "orthocast-server"]
+        commands = {name: container.command for name, container in self.containers.items()}
+        return [n for n, c in commands.items() if c[0] == "orthocast-server" and "init" not in c]
 
     def address(self, host, port):
         """Where host:port is here. An unknown host is an error, so nothing leaves loopback."""
@@ -111,3 +113,15 @@ class Stack:
             "env": _INHERITED | {"PATH": os.defpath, "HOME": str(self.folder)} | variables,
             "cwd": self.folder,
         }
+
+
+def lose_volume(stack, minio, server):
+    """Both start again, on an empty volume. Returns once the server has looked at that."""
+    for name in minio, server:
+        stack.running[name].kill()
+    shutil.rmtree(stack.path("/data"))
+    for name in minio, server:
+        stack.start(name)
+    log = stack.running[server].log
+    eventually(lambda: log(event="ready") or "no store" in str(log()))
+    assert not log(event="ready")

@@ -12,7 +12,7 @@ from orthocast.version import VERSION
 from orthocast.wire.channel import method_taking
 from orthocast_services.services import SERVICES, load_services
 from tests.deploy.chart import CHART, SCENARIOS, Release, helm, template, values_of
-from tests.deploy.stack import Stack
+from tests.deploy.stack import Stack, lose_volume
 from tests.deploy.work import INPUT_BUCKETS, check_routes, connect
 from tests.prerequisites import ROOT
 from tests.services.test_access import METHODS
@@ -112,7 +112,7 @@ def test_every_pod_follows_the_companys_policies():
         values_of("policies"), "--set=dask.enabled=true,extraEnvFrom[0].secretRef.name=more"
     )
     assert release.of_kind("ServiceAccount")["orthocast"]["metadata"]["annotations"]
-    for name, each in release.of_kind("Deployment", "StatefulSet", "Pod").items():
+    for name, each in release.of_kind("Deployment", "StatefulSet", "Job", "Pod").items():
         pod = each["spec"].get("template", each)["spec"]
         assert pod["serviceAccountName"] == "orthocast"
         assert not pod["securityContext"].keys() & {"runAsUser", "runAsGroup", "fsGroup"}
@@ -204,9 +204,21 @@ def test_a_release_does_the_whole_job_behind_a_gateway_on_all_replicas(scenario,
             assert "Receive client connection" in log.read_text()
 
 
-def test_the_default_release_serves_its_own_certificate(work, tmp_path):
+def test_only_an_install_makes_a_store():
+    assert Release().of_kind("Job")
+    assert not Release("--is-upgrade").of_kind("Job")
+    assert not Release("--set=s3.create=false").of_kind("Job")
+    policy = Release().of_kind("NetworkPolicy")["orthocast-minio"]["spec"]["ingress"][0]
+    assert "init" in policy["from"][0]["podSelector"]["matchExpressions"][0]["values"]
+
+
+def test_the_default_release_serves_its_own_certificate_and_never_replaces_a_lost_store(
+    work, tmp_path
+):
     release = Release("--set=services.default.replicas=1")
     with Stack(tmp_path, release.containers()) as stack:
         authority = stack.path("/etc/orthocast/tls/ca.crt")
         with connect(stack, host="orthocast.lab.svc", tls_ca=authority) as client:
             work.ask(client, "predict")
+        lose_volume(stack, "orthocast-minio-0", "orthocast-0")
+        assert "restore" in stack.running["orthocast-0"].log()[-1]["cause"]

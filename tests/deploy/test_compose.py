@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlencode
@@ -18,7 +19,7 @@ from orthocast.formats.tables import Upload
 from orthocast_services.runtime.settings import Settings
 from orthocast_services.services import SERVICES
 from tests.deploy import compose
-from tests.deploy.stack import Container, Stack
+from tests.deploy.stack import Container, Stack, lose_volume
 from tests.deploy.work import INPUT_BUCKETS, check_routes, connect
 from tests.overload import stalled_uploads
 from tests.prerequisites import ROOT, program
@@ -85,6 +86,24 @@ def test_one_http_port_reaches_every_service(stack, client, tmp_path):
 
 def test_input_comes_from_an_allowed_bucket(stack, work):
     work.from_bucket(stack)
+
+
+def test_a_server_whose_store_lost_its_volume_waits_for_a_restore(tmp_path, work):
+    minio, ingestion = map(compose.containers().get, ("minio", "ingestion"))
+    ingestion = replace(ingestion, variables=ingestion.variables | {"ORTHOCAST_PEERS": ""})
+    with Stack(tmp_path, [minio, ingestion]) as stack:
+
+        def upkeep(command):
+            arguments = ["orthocast-server", command, str(tmp_path / "backups")]
+            stack.run(replace(ingestion, command=arguments, mounts={}))
+
+        client = connect(stack, host="ingestion")
+        name = client.upload(work.experiment)
+        upkeep("backup")
+        lose_volume(stack, "minio", "ingestion")
+        upkeep("restore")
+        assert stack.running["ingestion"].ready
+        assert client.download(name)
 
 
 def test_grpcurl_finds_the_whole_api_through_the_gateway(stack, client):

@@ -155,6 +155,21 @@ def test_a_release_can_be_split_later_and_rolled_back(run):
     assert resources(run, namespace).keys() == whole
 
 
+def test_an_upgrade_makes_the_store_only_if_the_install_could_not(run):
+    namespace = restricted_namespace(run, "mended")
+
+    def jobs():
+        return run("kubectl", "get", "jobs", "--output=name", namespace).split()
+
+    run("helm", "install", "orthocast", CHART, namespace, "--set=image.repository=misspelt")
+    run("helm", "upgrade", "orthocast", CHART, namespace, "--reset-values")
+    assert jobs() == ["job.batch/orthocast-init-2"]
+    succeeded = "--subresource=status", "--type=merge", '--patch={"status": {"succeeded": 1}}'
+    run("kubectl", "patch", *jobs(), *succeeded, namespace)
+    run("helm", "upgrade", "orthocast", CHART, namespace)
+    assert jobs() == []
+
+
 def test_a_release_that_was_stopped_for_a_backup_starts_again(run):
     namespace = restricted_namespace(run, "stopped")
     run("helm", "install", "orthocast", CHART, namespace, "--set=services.default.replicas=3")

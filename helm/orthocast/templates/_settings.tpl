@@ -19,6 +19,7 @@ PEERS:
 {{- end }}
 
 STORE: s3://{{ $values.s3.bucket }}
+CREATE_STORE: false
 S3_REGION: {{ $values.s3.region | quote }}
 {{- if $values.s3.endpoint }}
 S3_ENDPOINT: {{ $values.s3.endpoint | quote }}

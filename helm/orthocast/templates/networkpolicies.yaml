@@ -38,7 +38,7 @@ spec:
     {{- end }}
 {{- $inner := dict }}
 {{- if not $.Values.s3.endpoint }}
-{{- $_ := set $inner "minio" (dict "pods" (list "minio") "from" (concat $servers (list "dask-worker"))) }}
+{{- $_ := set $inner "minio" (dict "pods" (list "minio") "from" (concat $servers (list "dask-worker" "init"))) }}
 {{- end }}
 {{- if $.Values.dask.enabled }}
 {{- $dask := list "dask-scheduler" "dask-worker" }}

@@ -1,7 +1,6 @@
 """A server from start to stop."""
 
 import ssl
-import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -12,8 +11,8 @@ from typing import Any
 import grpc
 from grpc_health.v1.health_pb2_grpc import add_HealthServicer_to_server
 
-from orthocast.errors import InputError, UnavailableError
-from orthocast.store.layout import prepare
+from orthocast.errors import InputError
+from orthocast.store.layout import patiently, prepare
 from orthocast.version import VERSION
 from orthocast.wire.channel import MESSAGE_BYTES, method_taking
 from orthocast_services.runtime.envelope import LONGEST_CALL_SECONDS, METADATA_BYTES
@@ -138,12 +137,16 @@ def _credentials(settings: Settings) -> grpc.ServerCredentials:
 
 
 def _await_store(process: Process) -> None:
-    while True:
-        try:
-            return prepare(process.store, create=process.settings.create_store)
-        except UnavailableError as error:
-            process.log.warning("waiting for the store", cause=error.message)
-            time.sleep(1)
+    """A server that may not make the store waits for the operator to make or restore it."""
+    witness = process.settings.store_witness
+    create = process.settings.create_store and not (witness and witness.exists())
+    patiently(
+        lambda: prepare(process.store, create=create),
+        lambda cause: process.log.warning("waiting for the store", cause=cause),
+        until_made=not create,
+    )
+    if witness:
+        witness.touch()
 
 
 def _with_port(address: str, port: int) -> str:

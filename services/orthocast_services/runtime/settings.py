@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Literal, Self, TypeVar
 
 from pydantic import (
@@ -19,6 +20,7 @@ from pydantic_settings import SettingsError
 
 from orthocast.addresses import host_of, is_loopback
 from orthocast.limits import GIB
+from orthocast.store.records import FENCE_SECONDS
 from orthocast.wire.channel import Tls
 from orthocast_services.runtime.inputs import folder_at
 from orthocast_services.runtime.memory import available_bytes
@@ -38,8 +40,10 @@ class Settings(StoreSettings):
     peers: dict[str, str] = Field(default_factory=dict)
 
     create_store: bool = True
+    store_witness: Path | None = None
     collect_every_seconds: PositiveFloat = 6 * 3600
-    collect_after_seconds: NonNegativeFloat = 3600
+    # A record's last trace must outlast a writer who read it, or that one could bring it back.
+    collect_after_seconds: float = Field(default=3600, ge=FENCE_SECONDS)
     # project → the s3://bucket[/folder] that it may read
     input_buckets: dict[str, list[str]] = Field(default_factory=dict)
 

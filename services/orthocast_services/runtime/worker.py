@@ -106,7 +106,7 @@ class Worker:
                 staged = record.result or self._compute(name, record, lease)
                 lease.change(lambda now: now.changed(result=staged))
                 self._process.catalog.publish(staged)
-            lease.change(lambda now: now.changed(done=True))
+            lease.change(OperationRecord.ended)
             return "succeeded", {"result": staged.name}
         except (LeaseLostError, UnavailableError, BusyError) as cause:
             with suppress(LeaseLostError, UnavailableError):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from orthocast.errors import OrthocastError
-from orthocast.store.layout import initialise
+from orthocast.store.layout import initialise, patiently
 from orthocast.store.objects import Store
 from orthocast_services.runtime.settings import read
 from orthocast_services.runtime.store_settings import StoreSettings
@@ -34,7 +34,10 @@ def run_command(arguments: Sequence[str]) -> int:
                 return _report(outcome, "Restored", "the backup")
             case "check":
                 return _check(store, options.repair)
-        initialise(store)
+            case "init" if options.wait:
+                patiently(lambda: initialise(store), lambda cause: print(cause, file=sys.stderr))
+            case "init":
+                initialise(store)
         return 0
     except (OrthocastError, OSError) as error:
         print(f"orthocast-server {options.command}: {error}", file=sys.stderr)
@@ -51,6 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     each["restore"].add_argument("--project", help="only this one")
     each["check"].add_argument("--repair", action="store_true", help="mend what can be mended")
+    each["init"].add_argument("--wait", action="store_true", help="until the store answers")
     return parser
 
 

@@ -1,8 +1,10 @@
 """Whether a folder or bucket holds a store, and making one only where none was lost."""
 
 import secrets
+import time
+from collections.abc import Callable
 
-from orthocast.errors import PreconditionError
+from orthocast.errors import OrthocastError, PreconditionError, UnavailableError
 from orthocast.store.objects import Store, StoreFullError
 
 LAYOUT_KEY, LAYOUT = "layout", b"1\n"
@@ -28,6 +30,22 @@ def initialise(store: Store) -> None:
         store.swap(LAYOUT_KEY, LAYOUT, store.get(LAYOUT_KEY))
     store.swap(IDENTITY_KEY, secrets.token_hex(16).encode(), None)
     store.mark()
+
+
+def patiently(
+    step: Callable[[], None], tell: Callable[[str], object], *, until_made: bool = False
+) -> None:
+    """Repeat `step` while the store does not answer and, if `until_made`, while there is none."""
+    while True:
+        try:
+            return step()
+        except OrthocastError as error:
+            if not (
+                isinstance(error, UnavailableError) or (until_made and error.reason == "NO_STORE")
+            ):
+                raise
+            tell(error.message)
+            time.sleep(1)
 
 
 def require(store: Store) -> None:

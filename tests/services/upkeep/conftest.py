@@ -29,10 +29,12 @@ class Site:
     def store(self):
         return StoreSettings(**self.settings).open_store()
 
-    def serving(self, *services, **settings):
+    def serving(self, *services, grace=None, **settings):
+        """A `grace` before collection may be shorter than any that an operator could set."""
         loaded = load_services(services or ["ingestion", "effects"])
+        unchecked = {} if grace is None else {"collect_after_seconds": grace}
         options = self.settings | {"admin_key": ADMIN_KEY} | settings
-        return server_in_process(self.folder, loaded, **options)
+        return server_in_process(self.folder, loaded, unchecked, **options)
 
     def keys(self, folder):
         return [found.key for found in self.store.walk(folder)]
@@ -74,7 +76,7 @@ def site(new_site):
 @pytest.fixture
 def lab(site):
     """An admin's client in projects/lab, on a server of its own."""
-    with site.serving(collect_after_seconds=0) as server, server.client(project="lab") as client:
+    with site.serving(grace=0) as server, server.client(project="lab") as client:
         yield client
 
 

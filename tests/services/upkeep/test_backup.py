@@ -120,8 +120,6 @@ def test_the_replacement_of_a_lost_volume_does_not_become_the_latest_backup(new_
     lost, replacement = new_site(), new_site()
     prepare(lost.store)
     back_up(lost.store, tmp_path / "backups")
-    with pytest.raises(PreconditionError, match="init"), replacement.serving(create_store=False):
-        pass
     prepare(replacement.store)
     with pytest.raises(PreconditionError, match="another store"):
         back_up(replacement.store, tmp_path / "backups")

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import pytest
+from google.longrunning.operations_pb2 import CancelOperationRequest
 from minio.versioningconfig import VersioningConfig
 
 from orthocast.errors import (
@@ -23,6 +24,7 @@ from orthocast.store.layout import prepare
 from orthocast.store.records import Records, remove_deleted
 from orthocast.v1.trainer_pb2 import TrainModelRequest
 from orthocast_services.runtime.queue import OperationRecord, Queue
+from orthocast_services.runtime.settings import read_settings
 from orthocast_services.upkeep.check import check
 from tests.servers import eventually
 
@@ -114,7 +116,7 @@ def test_a_name_that_is_used_again_at_any_step_of_its_collection_keeps_its_artif
 
 def test_collecting_while_others_write_loses_nothing(site, dataset):
     stop, grace = threading.Event(), 3
-    with site.serving(collect_after_seconds=grace) as server, ThreadPoolExecutor(4) as pool:
+    with site.serving(grace=grace) as server, ThreadPoolExecutor(4) as pool:
         lab = server.client(project="lab")
 
         def collect():
@@ -143,8 +145,26 @@ def test_the_servers_collect_on_a_schedule_once_the_grace_is_over(site, dataset)
         client = server.client(project="lab")
         client.delete(client.upload(dataset(1)))
         assert client.collect_project("lab")["leftovers"] == 0
-    with site.serving(collect_every_seconds=0.1, collect_after_seconds=0.5) as server:
+    with site.serving(collect_every_seconds=0.1, grace=0.5) as server:
         eventually(lambda: server.log(event="collected", audit=True) and not site.keys("projects"))
+
+
+def test_a_grace_that_a_write_could_outlast_is_refused(monkeypatch):
+    monkeypatch.setenv("ORTHOCAST_COLLECT_AFTER_SECONDS", "299")
+    with pytest.raises(InputError, match=r"ORTHOCAST_COLLECT_AFTER_SECONDS.*300"):
+        read_settings()
+
+
+def test_one_project_cannot_fill_the_queue_with_large_requests(site):
+    prepare(site.store)
+    submit(site, first := "projects/lab/operations/first", request=(large := bytes(20 * 2**20)))
+    with pytest.raises(LimitError, match="bytes in all"):
+        submit(site, "projects/lab/operations/second", request=large)
+    submit(site, "projects/other/operations/first", request=large)
+    with site.serving() as server:
+        server.client(project="lab").call(CancelOperationRequest(name=first))
+    assert len(site.store.get(first).content) < 1000
+    submit(site, "projects/lab/operations/second", request=large)
 
 
 def test_a_quota_refuses_new_content_until_room_is_made(site, lab, dataset):
