@@ -27,7 +27,7 @@ STRONG = 100  # genes at q < 0.05
 
 
 def check(genes: tuple[Floats, Floats], contrast: Contrast, order: Ints) -> pd.DataFrame:
-    quality = sample_quality(genes[0][order], genes[1][order], contrast)
+    quality = pd.DataFrame(sample_quality(genes[0][order], genes[1][order], contrast))
     return quality.eval("nearer = distance_other < distance_own").assign(
         swapped=quality["flag"] == "swapped"
     )

@@ -14,6 +14,9 @@ def descending(values: Floats) -> Ints:
     """Positions from the largest value down, with ties in their given order on every processor."""
     order = np.argsort(-values)  # vectorised, so several times faster than a stable sort
     ranked = values[order]
-    if (ranked[1:] < ranked[:-1]).all():
+    differs = (ranked[1:] != ranked[:-1]) & ~np.isnan(ranked[:-1])
+    if differs.all():
         return order
-    return np.argsort(-values, kind="stable")
+    runs = np.append(0, np.cumsum(differs)) * len(order)  # of ties, to be put in order among them
+    settled: Ints = np.sort(runs + order) - runs
+    return settled

@@ -92,7 +92,7 @@ def measure_trials(
     design = replace(plan.design, contrasts=np.vstack([-health, effects, effects - health]))
     tests = np.array(moderated_t(prepared.values, design, prepared.libraries))
     tested = np.isfinite(tests).all(axis=(0, 1))
-    genes = gene_columns(resolution).take(prepared.rows[tested])
+    genes = gene_columns(resolution, prepared.rows[tested])
     values = without_covariates(prepared.values[:, tested], design, unshrunk=True)
 
     trials = {}
@@ -102,7 +102,7 @@ def measure_trials(
             np.flatnonzero(design.groups == each) for each in (of_healthy, of_vehicle, of_drug)
         ]
         trials[levels[plan.samples[sides[-1][0]]]] = Trial(
-            genes.reset_index(drop=True),
+            genes,
             resolution.species,
             values[np.concatenate(sides)],
             np.repeat(ARMS, [len(side) for side in sides]),

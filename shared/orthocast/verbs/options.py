@@ -28,12 +28,10 @@ class Option:
     reading: bool = False  # it says how to read the experiment's file, so it goes with the upload
 
 
-@dataclass(frozen=True)
 class NameList(Option):
     """Names, as a sequence or as text with commas."""
 
 
-@dataclass(frozen=True)
 class Assignments(Option):
     """A mapping of text to text; on the command line, `KEY=VALUE,...`."""
 
@@ -64,27 +62,22 @@ class InputExperiment(Option):
     species: tuple[str, ...] = ()  # if the verb takes only these, a server stores no other
 
 
-@dataclass(frozen=True)
 class InputExperiments(InputExperiment):
     """Several experiments, a file each. See `named_experiments`."""
 
 
-@dataclass(frozen=True)
 class InputStudies(Option):
     """A table of studies, and the data that it names. See `Context.studies`."""
 
 
-@dataclass(frozen=True)
 class InputRecords(Option):
     """What an index is built of."""
 
 
-@dataclass(frozen=True)
 class InputGeneSets(Option):
     """A GMT file, or a mapping of names to genes."""
 
 
-@dataclass(frozen=True)
 class InputRankings(Option):
     """Tables from `lineage`, or rankings on a server."""
 

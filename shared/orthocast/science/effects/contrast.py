@@ -60,6 +60,8 @@ def choose_contrast(
 
 
 def covariate_table(covariates: Sequence["pd.Series[str]"], samples: list[str]) -> pd.DataFrame:
+    if not covariates:
+        return pd.DataFrame()
     columns = {column.name: column.reindex(samples) for column in covariates}
     table = pd.DataFrame(columns)
     is_gap = table.isin([gap for gap in GAPS if gap.lower() not in MAY_BE_LEVELS])

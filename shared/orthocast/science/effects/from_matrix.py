@@ -63,7 +63,7 @@ def matrix_effects(
         covariation[:, orthologs[tested]] = factors
     return Effects(
         table=effects_table(
-            gene_columns(resolution).take(rows[tested]),
+            gene_columns(resolution, rows[tested]),
             log2fc=test.log2fc[tested],
             statistic=test.statistic[tested],
             pvalue=test.pvalue[tested],
@@ -76,7 +76,7 @@ def matrix_effects(
         has_test=prepared.has_replicates,
         scale=prepared.scale,
         contrast=contrast,
-        quality=quality,
+        quality=pd.DataFrame(quality, copy=False),
         covariation=covariation,
         notes=(
             *prepared.notes,
@@ -95,11 +95,14 @@ def gene_account(
     prepared: Prepared, resolution: Resolution, tests: list[Comparison]
 ) -> pd.DataFrame:
     tested = np.any([np.isfinite(test.statistic) for test in tests], axis=0)
-    untested = np.isin(prepared.merged.gene_of_row, prepared.kept[~tested])
+    is_untested = np.zeros(len(prepared.merged.rows) + 1, bool)  # the last is for rows left out
+    is_untested[prepared.kept] = ~tested
+    untested = is_untested[prepared.merged.gene_of_row]
     dropped = prepared.dropped | {"its missing values confound it with a covariate": untested}
     return account(resolution, prepared.merged, merge_reason=prepared.merge_reason, dropped=dropped)
 
 
 def unused_notes(matrix: pd.DataFrame, samples: list[str]) -> list[str]:
-    unused = list(matrix.columns.drop(samples))
+    compared = set(samples)
+    unused = [name for name in matrix.columns.tolist() if name not in compared]
     return [f"Not compared: {listing(unused)}."] if unused else []

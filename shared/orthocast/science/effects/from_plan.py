@@ -40,10 +40,14 @@ def plan_effects(
             row[:] = effect[order] if measure == "effect" else own[measure][ranked]
         found.append(f"{name}: {np.count_nonzero(qvalue < 0.05):,}")
 
-    columns = {"contrast": pd.Index(plan.names, dtype="str").repeat(sizes)}
-    rows = prepared.rows[genes]
-    columns |= {str(name): each.array.take(rows) for name, each in gene_columns(resolution).items()}
-    table = pd.DataFrame(columns | dict(zip(MEASURES, measures, strict=True)), copy=False)
+    table = pd.DataFrame(
+        {
+            "contrast": pd.array(plan.names, "str").take(np.repeat(np.arange(len(sizes)), sizes)),
+            **dict(gene_columns(resolution, prepared.rows[genes])),
+            **dict(zip(MEASURES, measures, strict=True)),
+        },
+        copy=False,
+    )
     notes = [*prepared.notes, *plan.notes, *unused_notes(matrix, plan.samples)]
     for name, warnings in check_pairs(prepared, plan).items():
         notes += [note_about(name, warning) for warning in warnings]

@@ -37,7 +37,7 @@ def table_effects(results: pd.DataFrame, resolution: Resolution, *, flip: bool =
     rows, sign = merged.rows, -1 if flip else 1
     return Effects(
         table=effects_table(
-            gene_columns(resolution).take(rows),
+            gene_columns(resolution, rows),
             log2fc=sign * log2fc[rows],
             statistic=sign * statistic[rows],
             pvalue=pvalue[rows],

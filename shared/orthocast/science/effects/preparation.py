@@ -134,7 +134,7 @@ def _prepare_levels(
     priority = np.full(len(resolution.ids), np.nan)
     [priority[rows]] = by_gene_blocks(rank, values)
     merged = merge_rows(resolution, priority=priority, usable=~np.isnan(priority))
-    values = _keep_genes(values, rows.searchsorted(merged.rows))
+    values = _keep_genes(values, np.flatnonzero(np.isin(rows, merged.rows, kind="table")))
     reason = f"another row of its gene has the {collapse.replace('-', ' ')}"
     notes = (f"Scale: {scale}; {treatment}.",)
     return Prepared(values, merged, np.arange(len(merged.rows)), reason, dropped, scale, notes)

@@ -22,12 +22,12 @@ MOST_SWAPPED = 20
 MOST_NAMED = 50
 
 
-def sample_quality(variable: Floats, ordinary: Floats, contrast: Contrast) -> pd.DataFrame:
+def sample_quality(variable: Floats, ordinary: Floats, contrast: Contrast) -> dict[str, Any]:
     """`sample group distance_own distance_other pc1 pc2 flag`: `check_samples`, for plotting."""
     columns = check_samples(variable, ordinary, contrast)
     flag = columns.pop("flag")
     pc1, pc2 = _principal_components(variable[:, :GENES_COMPARED])
-    return pd.DataFrame(columns | {"pc1": pc1, "pc2": pc2, "flag": flag})
+    return columns | {"pc1": pc1, "pc2": pc2, "flag": flag}
 
 
 def check_samples(variable: Floats, ordinary: Floats, contrast: Contrast) -> dict[str, Any]:

@@ -4,11 +4,12 @@ Importing scipy.special for them would take longer than measuring a whole experi
 """
 
 import math
+from itertools import chain
 from statistics import NormalDist
 
 import numpy as np
 
-from orthocast.science.arrays import Floats
+from orthocast.science.arrays import Floats, Ints
 
 erfc = np.vectorize(math.erfc, otypes=[float])
 normal_quantile = np.vectorize(NormalDist().inv_cdf, otypes=[float])
@@ -35,12 +36,18 @@ def student_tails(t: Floats, freedom: Floats) -> Floats:
     """P(|T| > |t|), which is the incomplete beta function I(ν / (ν + t²); ν / 2, 1 / 2)."""
     tails = np.full(len(t), np.nan)
     squared = t * t
-    x, rest = freedom / (freedom + squared), squared / (freedom + squared)
-    far = squared * (freedom + 2) > 3 * freedom  # each side of this converges fast on its own
-    near = ~far & ~np.isnan(x)
-    half = np.array([0.5])
-    tails[far] = _incomplete_beta(x[far], rest[far], _shared(freedom[far] / 2), half)
-    tails[near] = 1 - _incomplete_beta(rest[near], x[near], half, _shared(freedom[near] / 2))
+    total, half = freedom + squared, np.array([0.5])
+    is_far = squared * (freedom + 2) > 3 * freedom  # each side of this converges fast on its own
+
+    def terms(genes: Ints) -> tuple[Floats, Floats, Floats, Ints]:
+        own, whole = freedom[genes], total[genes]
+        shapes, which = np.unique(_shared(own) / 2, return_inverse=True)
+        return own / whole, squared[genes] / whole, shapes, which
+
+    x, rest, shapes, which = terms(far := np.flatnonzero(is_far))
+    tails[far] = _incomplete_beta(x, rest, shapes, half, which)
+    x, rest, shapes, which = terms(near := np.flatnonzero(~is_far & ~np.isnan(total)))
+    tails[near] = 1 - _incomplete_beta(rest, x, half, shapes, which)
     return tails
 
 
@@ -49,14 +56,20 @@ def _shared(values: Floats) -> Floats:
     return values[:1] if (values == values[:1]).all() else values
 
 
-def _incomplete_beta(x: Floats, rest: Floats, a: Floats, b: Floats) -> Floats:
-    """I(x; a, b) with `rest` = 1 - x, by the continued fraction of Abramowitz and Stegun 26.5.8."""
-    fraction = np.ones_like(x)
+def _incomplete_beta(x: Floats, rest: Floats, a: Floats, b: Floats, which: Ints) -> Floats:
+    """I(x; a, b) with `rest` = 1 - x, by the continued fraction of Abramowitz and Stegun 26.5.8.
+
+    `a` and `b` hold the distinct pairs, and `which` says which is that of each x.
+    """
+    a, b = np.broadcast_arrays(a, b)
     depth = min(80, 10 + int(3 * math.sqrt((a + b).max(initial=0))))
-    for m in range(depth, 0, -1):
+    fraction, product = np.ones((2, len(x)))
+    for m in np.array_split(np.arange(depth, 0, -1)[:, None], 1 + depth * len(a) // 2**16):
         even = m * (b - m) / ((a + 2 * m - 1) * (a + 2 * m))
         odd = -(a + m - 1) * (a + b + m - 1) / ((a + 2 * m - 2) * (a + 2 * m - 1))
-        fraction = 1 + odd * x / (1 + even * x / fraction)
-    log_beta = _log_gamma(a) + _log_gamma(b) - _log_gamma(a + b)
-    beta: Floats = x**a * rest**b / (a * np.exp(log_beta) * fraction)
+        for term in chain.from_iterable(zip(even, odd, strict=True)):  # 1 + term · x / fraction
+            np.divide(np.multiply(term[which], x, out=product), fraction, out=fraction)
+            fraction += 1
+    scale = a * np.exp(_log_gamma(a) + _log_gamma(b) - _log_gamma(a + b))
+    beta: Floats = x ** a[which] * rest ** b[which] / (scale[which] * fraction)
     return beta

@@ -31,7 +31,8 @@ def merge_rows(
     """Group the usable rows by gene. The row of highest `priority`, else the first, leads."""
     keys = resolution.entrez.astype(np.int64)
     unknown = keys == UNKNOWN
-    keys[unknown] = -1 - resolution.symbols[unknown].factorize()[0]
+    names = pa.array(resolution.symbols).filter(unknown)
+    keys[unknown] = -1 - np.asarray(pc.index_in(names, names))
     kept = ~np.any(list(resolution.unusable.values()), axis=0)
     rows = np.flatnonzero(kept if usable is None else kept & usable)
     groups, distinct = pd.factorize(keys[rows])
@@ -52,10 +53,11 @@ def merge_rows(
     return Merged(np.flatnonzero(leads), gene_of_row)
 
 
-def gene_columns(resolution: Resolution) -> pd.DataFrame:
-    """`entrez symbol` for every row; `entrez` is empty for an unknown identifier."""
-    entrez = pd.arrays.IntegerArray(resolution.entrez, resolution.entrez == UNKNOWN)
-    return pd.DataFrame({"entrez": entrez, "symbol": resolution.symbols}, copy=False)
+def gene_columns(resolution: Resolution, rows: Ints) -> pd.DataFrame:
+    """`entrez symbol` of these rows; `entrez` is empty for an unknown identifier."""
+    entrez = resolution.entrez[rows]
+    known = pd.arrays.IntegerArray(entrez, entrez == UNKNOWN)
+    return pd.DataFrame({"entrez": known, "symbol": resolution.symbols.array[rows]}, copy=False)
 
 
 def account(
@@ -73,11 +75,10 @@ def account(
     ]
     statuses, reasons, conditions = zip(*outcomes, strict=True)
     outcome = np.select(conditions, list(np.arange(len(outcomes))))
-    table = gene_columns(resolution).assign(
-        status=pd.Index(statuses).take(outcome), reason=pd.Index(reasons).take(outcome)
-    )
-    table.insert(0, "id", resolution.ids)
-    return table
+    status, reason = (pd.array(texts, "str").take(outcome) for texts in (statuses, reasons))
+    entrez = pd.arrays.IntegerArray(resolution.entrez, resolution.entrez == UNKNOWN)
+    columns = {"id": resolution.ids.array, "entrez": entrez, "symbol": resolution.symbols.array}
+    return pd.DataFrame(columns | {"status": status, "reason": reason}, copy=False)
 
 
 def summarise(rows: pd.DataFrame) -> str:
