@@ -5,17 +5,26 @@ import pandas as pd
 import orthocast
 from benchmarks.measure import DATA, print_header, print_row
 from orthocast.errors import InputError
+from orthocast.science.atlas.signatures import tissue_weights
 from scripts.public_studies import PublicStudies
 
 READINGS = "resembles", "not specific", "unclear", "reverses", "no signal"
 
 
 def rankings(studies: PublicStudies) -> pd.DataFrame:
-    """Every animal against every condition of the atlas, with the animal's own labels."""
+    """Every animal against every condition of the atlas, with the animal's own labels.
+
+    The tissue is stated, as the model has learnt to recognise it on these same animals.
+    """
     animals = studies.table.query("species != 'human'")
-    table = orthocast.compare({name: studies.effects(name) for name in animals.index})
-    table["by_r"] = table.groupby("experiment")["r"].rank(ascending=False)
     conditions = orthocast.atlas().set_index("disease")[["design", "tissue"]]
+    tables = []
+    for name, tissue in animals["tissue"].items():
+        table = orthocast.compare({name: studies.effects(name)}, tissue=tissue)
+        plain = table["score"] / tissue_weights(conditions.loc[table["disease"]], tissue)
+        ranks = {"by_r": table["r"], "by_plain_score": plain}
+        tables.append(table.assign(**{n: by.rank(ascending=False) for n, by in ranks.items()}))
+    table = pd.concat(tables, ignore_index=True)
     own = animals[["species", "disease", "tissue"]].add_prefix("own_")
     return table.join(own, on="experiment").join(conditions, on="disease")
 
@@ -43,10 +52,14 @@ def main() -> None:
     table = rankings(studies)
     own = table[table["disease"] == table["own_disease"]]
     mice = own[own["own_species"] == "mouse"]
-    print_header("animals", "number", "conditions", "first", "top three", "top three by r")
+    ways = "first", "top three", "without the tissue", "by r"
+    print_header("animals", "number", "conditions", *ways)
     groups = {"mice, diseases": mice[mice["design"] == "disease"], "mice": mice, "all": own}
+    # What the tissue alone brings: the same mice, and each other disease of their tissue.
+    near = table.query("tissue == own_tissue and disease != own_disease and design == 'disease'")
+    groups["mice, a wrong disease"] = near[near["experiment"].isin(mice["experiment"])]
     for label, group in groups.items():
-        hits = group["rank"] == 1, group["rank"] <= 3, group["by_r"] <= 3
+        hits = group["rank"] == 1, *(group[by] <= 3 for by in ("rank", "by_plain_score", "by_r"))
         shares = (f"{hit.groupby(group['disease']).mean().mean():.0%}" for hit in hits)
         print_row(label, len(group), group["disease"].nunique(), *shares)
 

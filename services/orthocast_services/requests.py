@@ -9,11 +9,12 @@ from orthocast.errors import InputError
 from orthocast.formats.sources import Upload
 from orthocast.v1.experiment_pb2 import Experiment
 from orthocast.verbs import options
-from orthocast.verbs.experiment import ExperimentRequest
+from orthocast.verbs.experiment import ExperimentRequest, SamplesRequest
 from orthocast.verbs.request import Field, Request, fields_of
 from orthocast.wire.collections import kind_in
 from orthocast.wire.requests import by_name, is_set, slot_for, take
 from orthocast.wire.table import frame_of
+from orthocast.wording import listing
 
 Asked = TypeVar("Asked", bound=Request)
 
@@ -37,8 +38,22 @@ class SentStudies:
 
 def request_of(kind: type[Asked], message: Any, call: Any = None, **given: Any) -> Asked:
     """`call` receives the files and loads the artifacts that the message has in place of values."""
+    if issubclass(kind, SamplesRequest) and not issubclass(kind, ExperimentRequest):
+        _refuse_one_contrast(message)
     wanted = (field for field in fields_of(kind) if field.name not in given)
     return kind(**{field.name: _value(field, message, call) for field in wanted}, **given)
+
+
+def _refuse_one_contrast(message: Any) -> None:
+    """A verb of many arms would not read the options that make one contrast."""
+    read = {field.name for field in fields_of(SamplesRequest)}
+    unread = [f.name for f, _ in message.experiment.options.ListFields() if f.name not in read]
+    if unread:
+        raise InputError(
+            "BAD_OPTION",
+            f"This method takes no {listing(unread)} in experiment.options; its levels are "
+            "fields of the request itself.",
+        )
 
 
 def _value(field: Field, message: Any, call: Any) -> Any:

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 import orthocast
+from orthocast.errors import InputError
+from orthocast.v1.effects_pb2 import MeasureContrastsRequest, MeasureRescueRequest
 from tests.experiments import UP, log_matrix
 from tests.services.test_verbs import assert_same
 
@@ -28,3 +30,10 @@ def test_contrasts_and_their_predictions_equal_the_local_ones(client, study):
 def test_rescue_equals_the_local_one(client, study):
     options = study | {"healthy": "sham", "vehicle": "saline", "disease": "ibd"}
     assert_same(client.rescue(**options), orthocast.rescue(**options))
+
+
+@pytest.mark.parametrize("message", [MeasureContrastsRequest, MeasureRescueRequest])
+def test_the_options_of_one_contrast_are_refused_and_not_ignored(client, message):
+    experiment = {"dataset": "any", "options": {"control": ["sham"], "flip": True, "group": "arm"}}
+    with pytest.raises(InputError, match="takes no control, flip in experiment"):
+        list(client.call(message(parent=client.parent, experiment=experiment)))

@@ -11,6 +11,7 @@ from orthocast.formats.tables import read_table
 from orthocast.runner import Runner
 from orthocast.usecases.manifest import read_manifest
 from orthocast.verbs import batch as batch_module
+from tests.cohorts import write_cohorts
 from tests.simulated import experiment
 
 
@@ -233,3 +234,12 @@ def test_the_summary_never_replaces_the_manifest(lab):
     with pytest.raises(InputError, match="The summary would replace"):
         orthocast.batch(manifest, lab)
     assert manifest.exists()
+
+
+def test_a_private_atlas_serves_the_rows_that_name_a_disease_and_a_new_one_redoes_them(lab):
+    (lab / "manifest.csv").write_text("id,file,model_of\nA,a.tsv,gout\nB,b.tsv,\n")
+    one, other = (orthocast.build_atlas(write_cohorts(lab, {"id": name})) for name in "xy")
+    assert statuses(lab) == "failed done"
+    assert statuses(lab, atlas=one) == "done done"
+    assert statuses(lab, atlas=one) == "unchanged unchanged"
+    assert statuses(lab, atlas=other) == "done done"

@@ -53,7 +53,7 @@ def test_a_small_r_is_not_read_even_if_its_interval_excludes_zero():
 
 @pytest.mark.parametrize("basis", ["animal", "mouse", "specific"])
 def test_lists_of_genes_serve_as_the_signature(mice, basis):
-    lists = {"up": [*GENES[:UP], "Nonesuch"], "down": ",".join(GENES[UP : 2 * UP])}
+    lists = {"up": [*GENES[:UP], "Nonesuch"], "down": "\n".join(GENES[UP : 2 * UP])}
     table = orthocast.compare(mice, **lists, basis=basis, tissue="gut").set_index("experiment")
     assert table["reading"][["severe", "opposite"]].tolist() == ["resembles", "reverses"]
     assert "Listed genes with no ortholog: Nonesuch." in table.attrs["notes"]
@@ -148,3 +148,26 @@ def test_with_no_signature_the_atlas_is_ranked_and_reversing_turns_it_over(data)
 
 def test_noise_resembles_no_disease(mice):
     assert set(orthocast.compare(mice["noise"])["reading"]) == {"no signal"}
+
+
+def test_no_disease_resembles_real_controls_split_at_random(data):
+    file = data / "studies" / "mouse_alzheimer_syn22108848_jax5xfad_11mo.tsv.gz"
+    controls = pd.read_table(file, index_col=0).filter(regex="^c_")
+    names = controls.sample(frac=1, axis=1, random_state=0).columns
+    table = orthocast.compare(controls, case=names[::2], control=names[1::2])
+    assert set(table["reading"]) == {"no signal"}
+
+
+def test_an_interferon_response_resembles_interferons_and_no_disease(data):
+    table = orthocast.compare(data / "more_studies/macaque_polyIC_innateevo_fibroblast.tsv.gz")
+    assert set(table["disease"][table["reading"] == "resembles"]) == {"ifng", "ifn_type1"}
+
+
+def test_a_disease_of_another_tissue_scores_half_and_is_warned_of(data):
+    liver = data / "studies" / "mouse_nash_GSE205974_mcd.tsv.gz"
+    own, other = (orthocast.compare(liver, tissue=t).set_index("disease") for t in ("liver", "gut"))
+    assert own.index[:3].tolist() == ["liver_cancer", "nash", "liver_fibrosis"]
+    ratios = (other["score"] / own["score"])[["nash", "ibd", "psoriasis", "ifng"]]
+    assert ratios.tolist() == pytest.approx([0.5, 2, 1, 1])
+    warnings = orthocast.compare(liver, disease="ibd", tissue="liver").attrs["warnings"]
+    assert "OTHER_TISSUE" in [warning["code"] for warning in warnings]

@@ -107,3 +107,10 @@ def test_real_vehicle_mice_posing_as_a_drug_rescue_nothing(data):
         table = orthocast.rescue(values.rename(columns={name: f"drug_{name}" for name in posing}))
         assert table["rescue_low"][0] < 0 < table["rescue_high"][0]
         assert table["genes_undone"][0] == 0
+
+
+def test_swapping_healthy_and_vehicle_mirrors_a_real_rescue(data):
+    file = data / "triples" / "mouse_wilson_disease_GSE125637_zinc.tsv.gz"
+    rescue = orthocast.rescue(file)["rescue"][0]
+    swapped = orthocast.rescue(file, healthy="vehicle", vehicle="healthy")["rescue"][0]
+    assert swapped == pytest.approx(1 - rescue, abs=1e-4)

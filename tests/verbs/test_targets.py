@@ -98,3 +98,21 @@ def test_targets_and_compare_load_no_heavy_library(tmp_path):
     )
     run = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
     assert (run.returncode, run.stdout.strip()) == (0, b"")
+
+
+def test_a_gene_is_found_however_it_was_pasted():
+    pasted = "['Trem2', \"54209\"] ENSRNOG00000013578\tIL-1β TNF-alpha COX-2 H2-Aa"
+    table = orthocast.targets(log_matrix(), disease="nash", only=pasted)
+    assert table["mouse_symbol"].tolist() == [*["Trem2"] * 3, "Il1b", "Tnf", "Ptgs2", "H2-Aa"]
+
+
+def test_a_gene_that_every_study_agrees_on_is_not_called_unchanged(data):
+    heart = data / "studies" / "mouse_heart_failure_GSE12337_tac28d.tsv.gz"
+    [nppa] = orthocast.targets(heart, disease="heart failure", only="NPPA").itertuples()
+    assert nppa.reason.startswith("the same way in the animal and every human study")
+
+
+def test_changed_genes_that_the_consensus_lacks_are_counted(data):
+    colitis = data / "studies" / "mouse_ibd_il10ko.tsv.gz"
+    table = orthocast.targets(colitis, disease="ibd", only="NOD2,NOS2")
+    assert any("cannot judge 1 that changed" in note for note in table.attrs["notes"])

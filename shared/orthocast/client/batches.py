@@ -11,6 +11,7 @@ from orthocast.client.session import Session, is_hash
 from orthocast.formats.sources import is_uri
 from orthocast.formats.tables import Source
 from orthocast.science.translate.model import Method
+from orthocast.usecases.atlas import ATLAS
 from orthocast.usecases.batch import find_file
 from orthocast.usecases.genes import GENES
 from orthocast.usecases.models import STARTER
@@ -24,7 +25,8 @@ def server_backend(session: Session, request: "Batch") -> "_Server":
     """It keeps each prediction under the label `lims_id`. A cell of the manifest may also name an
     object in a bucket, or a dataset on the server."""
     version = _version_of(session, resources.model_reference(session, request.model) or STARTER)
-    return _Server(session, version, request.method, session.stored(GENES, request.genes) or None)
+    genes, atlas = session.stored(GENES, request.genes), session.stored(ATLAS, request.atlas)
+    return _Server(session, version, request.method, genes or None, atlas or None)
 
 
 def _version_of(session: Session, model: str) -> str:
@@ -42,10 +44,12 @@ class _Server:
     model: str
     method: Method | None
     genes: str | None
+    atlas: str | None
 
     @property
     def version(self) -> object:
-        return self.session.parent, self.session.labels, self.model, self.method, self.genes
+        tools = self.model, self.method, self.genes, self.atlas
+        return self.session.parent, self.session.labels, *tools
 
     def find(self, cell: str, folder: Path) -> tuple[Source, object]:
         if is_uri(cell):
@@ -57,6 +61,7 @@ class _Server:
 
     def predict(self, labels: dict[str, str], source: Source, **options: Any) -> pd.DataFrame:
         options |= {"model": self.model, "method": self.method, "genes": self.genes}
+        options["atlas"] = self.atlas if options["disease"] else None
         table: pd.DataFrame = self.session.labelled(**labels).predict(source, **options)
         return table
 

@@ -34,12 +34,13 @@ def agreement(
     seed: int,
     across_cohorts: bool = False,
     ranked_by: Floats | None = None,
+    priors: Floats | float = 1,
 ) -> pd.DataFrame:
     """`r` and `rank` for each row, with `_low` and `_high`, and the same by pathway.
 
     `animal` and `human` broadcast to (rows, genes), with NaN for what was not measured, and
     `modules` is (partitions, genes). With `ranked_by` in place of `human`, the ranks are those of
-    its r over all genes.
+    its r over all genes, times each row's prior.
     """
     rng, modules = np.random.default_rng(seed), modules.astype(np.intp)
     width = modules.max() + 1
@@ -66,7 +67,8 @@ def agreement(
     r = order = np.array([gene_r(x, y) for x, y in rows])
     if ranked_by is not None:
         order = np.array([gene_r(np.nan_to_num(animal), y) for y in ranked_by])
-    columns = _interval(spread(r, COHORT_DEVIATION)) | _ranks(spread(order, COHORT_DEVIATION))
+    order = np.tanh(spread(order, COHORT_DEVIATION)) * np.reshape(priors, (-1, 1))
+    columns = _interval(spread(r, COHORT_DEVIATION)) | _ranks(order)
 
     if pathways is not None:
         cells = pathways.sets * width + modules[:, pathways.genes]

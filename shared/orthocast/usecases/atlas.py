@@ -2,11 +2,14 @@
 
 from functools import cache
 
+import pandas as pd
+
 from orthocast.artifacts import BUNDLED
 from orthocast.artifacts.archive import Kind
 from orthocast.notes import WarningNote
 from orthocast.science.atlas import Atlas
 from orthocast.science.atlas.collection import MIN_STUDIES
+from orthocast.science.atlas.signatures import tissue_weights
 
 ATLAS = Kind("atlas", Atlas)
 ATLAS_PATH = BUNDLED / "atlas.orthocast"
@@ -23,7 +26,14 @@ def condition_notes(atlas: Atlas, row: int, tissue: str = "") -> list[str]:
     if condition.studies < MIN_STUDIES:
         caution = "One cohort is no consensus: much of what it shows may not hold in the next."
         notes.append(WarningNote("ONE_COHORT", caution))
-    if tissue and condition.design == "disease" and condition.tissue not in ("", tissue):
-        caution = f"The patients' samples are of {condition.tissue}, and the animal's of {tissue}."
-        notes.append(WarningNote("OTHER_TISSUE", caution))
-    return notes
+    return notes + tissue_notes(atlas.conditions.loc[[row]], tissue)
+
+
+def tissue_notes(conditions: pd.DataFrame, tissue: str) -> list[str]:
+    """A warning for each disease that is not of the animal's `tissue`, if that is known."""
+    return [
+        WarningNote(
+            "OTHER_TISSUE", f"The patients' samples are of {theirs}, and the animal's of {tissue}."
+        )
+        for theirs in conditions["tissue"][tissue_weights(conditions, tissue) < 1]
+    ]

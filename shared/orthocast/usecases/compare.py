@@ -7,21 +7,25 @@ import numpy as np
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.notes import note_about
 from orthocast.science.applicability.verdict import NO_SIGNAL
 from orthocast.science.arrays import Floats, Ints, Mask
 from orthocast.science.atlas import Atlas
 from orthocast.science.atlas.signatures import (
     NOT_SPECIFIC,
+    has_own_tissue,
     signatures,
     standardised,
     strong_changes,
+    tissue_weights,
     yardstick,
 )
 from orthocast.science.comparison import MIN_R, agreement, correlations, spanning
 from orthocast.science.effects import Effects
 from orthocast.science.pathways.sets import Pathways
-from orthocast.science.translate.contrast import ensemble_columns
+from orthocast.science.translate.contrast import AnimalContrast, ensemble_columns
 from orthocast.science.translate.model import Model
+from orthocast.usecases.atlas import tissue_notes
 from orthocast.usecases.effects import Experiment, ExperimentOptions, split_names
 from orthocast.usecases.genesets import GeneSets, open_pathways
 from orthocast.usecases.predict import open_contrast
@@ -33,6 +37,7 @@ Basis = Literal["animal", "mouse", "specific", "prediction"]  # the first two ar
 MIN_SHARED_GENES = 1000
 MIN_PATHWAYS = 10
 RANKING_PARTITIONS = 2  # of the modules: each further one costs time for every disease
+_NO_CONDITION = pd.DataFrame({"design": [""], "tissue": [""]})  # for cohorts and lists
 
 
 def compare_effects(
@@ -49,28 +54,39 @@ def compare_effects(
     """A row for each experiment and signature, the closest first."""
     if model.ensemble is None:
         raise InputError("NO_SUCH_METHOD", "Comparing needs the gene modules of an ensemble model.")
+    conditions = _NO_CONDITION if human.conditions is None else human.conditions
     notes, read = [*human.notes], []
     for name, effects in animals.items():
         with blaming(name):
-            read.append(_changes(effects, model, basis, tissue))
+            contrast = open_contrast(effects, model, tissue)
+        read.append((_changes(contrast, model, basis), contrast.strength, contrast.tissue))
         notes += remarks(name, effects)
-    values, strengths = map(np.array, zip(*read, strict=True))
+        notes += [note_about(name, note) for note in _tissue_notes(contrast, human)]
+    values, strengths, tissues = map(np.array, zip(*read, strict=True))
+    priors = np.array([tissue_weights(conditions, one) for one in tissues])
     sets = None if gene_sets is None else open_pathways(gene_sets, model.orthologs)
     modules, count = model.ensemble.modules.labels, len(human.values)
     if count == 1:
         table = _rank_experiments(values, human, modules, sets, seed)
     else:
-        ranked = (_rank_diseases(one, human.values, modules, sets, seed) for one in values)
+        ranked = (
+            _rank_diseases(one, human.values, prior, modules, sets, seed)
+            for one, prior in zip(values, priors, strict=True)
+        )
         table = pd.concat(ranked, ignore_index=True)
 
-    tissues = [""] if human.conditions is None else human.conditions["tissue"].tolist()
+    theirs = conditions["tissue"].tolist()
     known = human.values if count > 1 else signatures(atlas, model.orthologs)
-    table = table.join(yardstick(atlas, known, values, standardised(human.values), tissues))
+    table = table.join(yardstick(atlas, known, values, standardised(human.values), theirs))
+    table["score"] *= priors.ravel()
     table.insert(0, "experiment", np.repeat(list(animals), count))
     if human.conditions is not None:
         table.insert(1, "disease", np.tile(human.conditions["disease"], len(animals)))
     is_silent = human.is_noise | np.repeat(strengths < NO_SIGNAL, count)
-    table.insert(list(table).index("r"), "reading", _readings(table, is_silent))
+    # A likeness to a disease of another tissue is mostly inflammation, unless nothing is closer.
+    is_distant = has_own_tissue(conditions) & (tissues[:, None] != np.array(theirs))
+    is_common = table["unrelated_closer"] >= np.where(is_distant.ravel(), 1, NOT_SPECIFIC)
+    table.insert(list(table).index("r"), "reading", _readings(table, is_silent, is_common))
 
     place = np.arange(len(table)) // count if count > 1 else np.zeros(len(table))
     table = table.take(np.lexsort((table["rank"], place))).reset_index(drop=True)
@@ -96,14 +112,21 @@ def each_experiment(
     ]
 
 
-def _changes(
-    effects: Effects, model: Model, basis: Basis, tissue: str | None
-) -> tuple[Floats, float]:
-    """What is correlated, with NaN for what was not measured, and the strength of its signal."""
-    contrast = open_contrast(effects, model, tissue)
+def _tissue_notes(contrast: AnimalContrast, human: Signatures) -> list[str]:
+    if human.conditions is None:
+        return []
+    if len(human.conditions) == 1 and (others := tissue_notes(human.conditions, contrast.tissue)):
+        return others
+    if contrast.tissue:
+        return [contrast.tissue_note]
+    return ["Tissue: not known, so no disease counts as of the animal's own; see `tissue`."]
+
+
+def _changes(contrast: AnimalContrast, model: Model, basis: Basis) -> Floats:
+    """What is correlated, with NaN for what was not measured."""
     own = basis in ("animal", "mouse")
     values = contrast.profile.fold_change if own else ensemble_columns(model, contrast)[basis]
-    return np.where(contrast.profile.measured, values, np.nan), contrast.strength
+    return np.where(contrast.profile.measured, values, np.nan)
 
 
 def _rank_experiments(
@@ -132,7 +155,7 @@ def _rank_experiments(
 
 
 def _rank_diseases(
-    animal: Floats, human: Floats, modules: Ints, sets: Pathways | None, seed: int
+    animal: Floats, human: Floats, priors: Floats, modules: Ints, sets: Pathways | None, seed: int
 ) -> pd.DataFrame:
     table = agreement(
         animal,
@@ -142,6 +165,7 @@ def _rank_diseases(
         seed=seed,
         across_cohorts=True,
         ranked_by=strong_changes(standardised(human)),
+        priors=priors,
     )
     return table.assign(genes=np.isfinite(animal + human).sum(axis=1))
 
@@ -153,11 +177,11 @@ def _usable(sets: Pathways | None, genes: Ints) -> Pathways | None:
     return sets
 
 
-def _readings(table: pd.DataFrame, is_silent: Mask) -> list[str]:
+def _readings(table: pd.DataFrame, is_silent: Mask, is_common: "pd.Series[bool]") -> list[str]:
     r, low, high = table[["r", "r_low", "r_high"]].to_numpy().T
     cases = {
         "no signal": is_silent,
-        "not specific": (r >= MIN_R) & (table["unrelated_closer"] >= NOT_SPECIFIC),
+        "not specific": (r >= MIN_R) & is_common,
         "resembles": (r >= MIN_R) & (low > 0),
         "reverses": (r <= -MIN_R) & (high < 0),
     }

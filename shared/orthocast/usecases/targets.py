@@ -1,6 +1,5 @@
 """Each gene's change in the animal, beside the patients' consensus."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +7,6 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.notes import WarningNote
-from orthocast.science.arrays import Ints
 from orthocast.science.atlas import Atlas
 from orthocast.science.atlas.collection import MIN_STUDIES
 from orthocast.science.atlas.signatures import NOT_SPECIFIC, signatures, yardstick
@@ -16,10 +14,13 @@ from orthocast.science.atlas.targets import STATUSES, animal_evidence, human_evi
 from orthocast.science.comparison import MIN_R, correlations
 from orthocast.science.dataset import Species
 from orthocast.science.effects import Effects
-from orthocast.science.genes import GeneTable, lookup, ortholog_positions
+from orthocast.science.genes import GeneTable
 from orthocast.science.genes.table import UNKNOWN
 from orthocast.science.translate.profile import Profile, profile_of
 from orthocast.usecases.atlas import condition_notes
+from orthocast.usecases.gene_lists import listed_pairs, partners
+
+_UNSTUDIED = "measured in too few human studies"
 
 
 def target_table(
@@ -32,9 +33,8 @@ def target_table(
     profile = profile_of(effects, effects.on_orthologs(genes.orthologs))
     measured = effects.table[effects.table["entrez"].notna()]
     consensus = atlas.consensus(row).join(atlas.study_values(row))
-    names = [name for pasted in only for name in re.split(r"[\s,;]+", pasted) if name]
-    if names:
-        pairs = _listed_pairs([*dict.fromkeys(names)], genes, animal)
+    if only:
+        pairs = listed_pairs([*dict.fromkeys(only)], genes, animal)
     else:
         pairs = _with_partners(measured["entrez"], consensus["entrez"], genes, animal)
 
@@ -51,7 +51,7 @@ def target_table(
         "no one-to-one human ortholog": pairs["human"] == UNKNOWN,
         f"no one-to-one {animal} ortholog": pairs["animal"] == UNKNOWN,
         f"not measured in the {animal}, or too low": in_animal < 0,
-        "measured in too few human studies": ~(theirs["studies"] >= enough),
+        _UNSTUDIED: ~(theirs["studies"] >= enough),
     }
     symbols = genes.genes.set_index("entrez")["symbol"]
     table = pd.DataFrame(
@@ -68,10 +68,11 @@ def target_table(
             "reason": np.select(list(missing.values()), list(missing), reason),
         }
     )
+    gaps = _gap_notes(table["reason"][sides[0].changed], len(consensus))
     cohorts = theirs.filter(regex="._(log2fc|qvalue)$")
     table = table.join(cohorts.rename(columns={name: f"cohort_{name}" for name in table}))
 
-    if names:
+    if only:
         table["human_symbol"] = table["human_symbol"].mask(
             missing["not a known gene"], pairs["name"]
         )
@@ -86,21 +87,10 @@ def target_table(
         *effects.notes,
         *condition_notes(atlas, row),
         f"Targets: {'; '.join(f'{count:,} {name}' for name, count in counts.items())}.",
+        *gaps,
         *_warnings(profile, atlas, row, genes, has_changes=bool(animals.changed.any())),
     ]
     return table
-
-
-def _listed_pairs(names: list[str], genes: GeneTable, animal: Species) -> pd.DataFrame:
-    """A name in capitals is first read as human, and any other as the animal's."""
-    own, human = lookup(names, genes, animal), lookup(names, genes, "human")
-    is_human = np.where([name.isupper() for name in names], human != UNKNOWN, own == UNKNOWN)
-    pairs = {
-        "name": names,
-        "animal": np.where(is_human, _partners(human, genes, "human", animal), own),
-        "human": np.where(is_human, human, _partners(own, genes, animal, "human")),
-    }
-    return pd.DataFrame(pairs)
 
 
 def _with_partners(
@@ -108,15 +98,21 @@ def _with_partners(
 ) -> pd.DataFrame:
     ours, theirs = own.to_numpy(np.int64), human.to_numpy(np.int64)
     pairs = {
-        "animal": np.concatenate([ours, _partners(theirs, genes, "human", animal)]),
-        "human": np.concatenate([_partners(ours, genes, animal, "human"), theirs]),
+        "animal": np.concatenate([ours, partners(theirs, genes, "human", animal)]),
+        "human": np.concatenate([partners(ours, genes, animal, "human"), theirs]),
     }
     return pd.DataFrame(pairs).drop_duplicates(ignore_index=True)
 
 
-def _partners(entrez: Ints, genes: GeneTable, species: Species, other: Species) -> Ints:
-    rows = ortholog_positions(genes.orthologs, entrez, species)
-    return np.where(rows >= 0, genes.orthologs[f"{other}_entrez"].to_numpy()[rows], UNKNOWN)
+def _gap_notes(reasons: "pd.Series[str]", covered: int) -> list[str]:
+    """`reasons` are those of the genes that changed in the animal."""
+    if not (count := (reasons == _UNSTUDIED).sum()):
+        return []
+    return [
+        f"The consensus has {covered:,} genes, and cannot judge {count:,} that changed in the "
+        "animal. The predict verb estimates those with `disease`, and a cohort of your own in "
+        "`atlas` shows its values for them."
+    ]
 
 
 def _warnings(

@@ -103,7 +103,7 @@ class MeasureContrastsRequest(_message.Message):
     """A column whose levels are analysed apart, such as cell type."""
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment:
-        """A matrix. Of its options, `case`, `control`, `flip`, `statistic` and `collapse` are not read."""
+        """A matrix. Of its options, `case`, `control`, `flip`, `statistic` and `collapse` are refused."""
 
     @_builtins.property
     def case(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

@@ -1,6 +1,7 @@
 """The verb `batch`."""
 
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,8 +10,10 @@ import pandas as pd
 from orthocast.files import PathLike
 from orthocast.formats.tables import Source
 from orthocast.runner import EVERY_CORE
+from orthocast.science.atlas import Atlas
 from orthocast.science.genes import GeneTable
 from orthocast.science.translate.model import Method, Model
+from orthocast.usecases.atlas import ATLAS
 from orthocast.usecases.batch import Backend, find_file, run_batch
 from orthocast.usecases.genes import GENES, gene_table
 from orthocast.usecases.result_folder import TableFormat
@@ -22,7 +25,13 @@ from orthocast.verbs.options import (
 from orthocast.verbs.predict import predict
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
-from orthocast.verbs.shared_options import GenesOption, MethodOption, ModelOption, RunnerOption
+from orthocast.verbs.shared_options import (
+    AtlasOption,
+    GenesOption,
+    MethodOption,
+    ModelOption,
+    RunnerOption,
+)
 from orthocast.verbs.verb import verb
 
 
@@ -38,6 +47,7 @@ class Batch(Request):
     model: ModelOption = None
     method: MethodOption = None
     genes: GenesOption = None
+    atlas: AtlasOption = None
     table_format: Annotated[
         TableFormat, Option("Of the tables in the folder.", flags=("--format",))
     ] = "tsv"
@@ -58,7 +68,8 @@ def batch(request: Batch, context: Context) -> Result[pd.DataFrame]:
     that fails raises nothing: its row of the summary has the status "failed" and a cause.
     """
     genes = gene_table(context.open(GENES, request.genes))
-    return request.run_on(_InProcess(context.model(request.model), request.method, genes))
+    model, atlas = context.model(request.model), context.open(ATLAS, request.atlas)
+    return request.run_on(_InProcess(model, request.method, genes, atlas))
 
 
 @dataclass(frozen=True)
@@ -66,15 +77,18 @@ class _InProcess:
     model: Model
     method: Method | None
     genes: GeneTable
+    atlas: Atlas | None
 
-    @property
+    @cached_property
     def version(self) -> object:
-        return self.model.fingerprint, self.model.method(self.method), self.genes.version
+        atlas = self.atlas and ATLAS.digest(self.atlas)
+        return self.model.fingerprint, self.model.method(self.method), self.genes.version, atlas
 
     def find(self, cell: str, folder: Path) -> tuple[Source, object]:
         return find_file(cell, folder)
 
     def predict(self, labels: dict[str, str], source: Source, **options: Any) -> pd.DataFrame:
+        options["atlas"] = self.atlas if options["disease"] else None
         return predict(source, model=self.model, method=self.method, genes=self.genes, **options)
 
     def artifact(self, labels: dict[str, str]) -> str | None:

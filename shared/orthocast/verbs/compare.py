@@ -9,7 +9,8 @@ from orthocast.errors import InputError
 from orthocast.science.dataset import ANIMALS
 from orthocast.science.effects import Effects
 from orthocast.usecases.compare import Basis, compare_effects, each_experiment
-from orthocast.usecases.effects import ExperimentOptions, split_names
+from orthocast.usecases.effects import ExperimentOptions
+from orthocast.usecases.gene_lists import split_genes
 from orthocast.usecases.genesets import GeneSets
 from orthocast.usecases.predict import as_trained
 from orthocast.usecases.signatures import SIGNATURE, blaming, from_atlas, from_cohorts, from_lists
@@ -64,7 +65,7 @@ def compare(request: Compare, context: Context) -> Result[pd.DataFrame]:
     """
     model, atlas = context.model(request.model), context.atlas(request.atlas)
     options, animals = as_trained(request.options(), model), {}
-    up, down = split_names(request.up), split_names(request.down)
+    up, down = split_genes(request.up), split_genes(request.down)
     has_lists = bool(up or down)
     if (request.disease is not None) + (request.human is not None) + has_lists > 1:
         raise InputError(

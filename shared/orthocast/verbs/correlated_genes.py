@@ -8,7 +8,8 @@ import pandas as pd
 from orthocast.errors import InputError
 from orthocast.limits import Limit
 from orthocast.runner import EVERY_CORE
-from orthocast.usecases.effects import Names, split_names
+from orthocast.usecases.effects import Names
+from orthocast.usecases.gene_lists import split_genes
 from orthocast.usecases.genes import GENES, gene_table
 from orthocast.usecases.matching.indexing import with_known_pairs
 from orthocast.usecases.matching.pairs import correlate
@@ -44,7 +45,7 @@ def correlated_genes(request: CorrelateGenes, context: Context) -> Result[pd.Dat
     Spearman's correlation is taken across the index's known pairs and `pairs`. If there are none,
     it is taken across each animal record and its best human match.
     """
-    ids = pd.Index(split_names(request.human_genes), dtype="str")
+    ids = pd.Index(split_genes(request.human_genes), dtype="str")
     if ids.empty:
         raise InputError("EMPTY_QUERY", "The query is empty; name at least one human gene.")
     QUERY_GENES.check(len(ids))

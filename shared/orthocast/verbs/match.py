@@ -10,7 +10,8 @@ from orthocast.files import PathLike
 from orthocast.science.dataset import ANIMALS, Species
 from orthocast.science.matching.index import Index, Target
 from orthocast.science.matching.records import Record, list_values
-from orthocast.usecases.effects import ExperimentOptions, split_names
+from orthocast.usecases.effects import ExperimentOptions
+from orthocast.usecases.gene_lists import split_genes
 from orthocast.usecases.genes import gene_table
 from orthocast.usecases.matching.bundled import bundled_index
 from orthocast.usecases.matching.queries import find_matches
@@ -85,7 +86,7 @@ def _expression(
     request: Match, options: ExperimentOptions, context: Context
 ) -> tuple[Record, Species, list[str]]:
     """The query's experiment or lists of genes, its species, and the notes on reading it."""
-    up, down = split_names(request.up), split_names(request.down)
+    up, down = split_genes(request.up), split_genes(request.down)
     species = request.species or ("human" if request.target in ANIMALS else ANIMALS[0])
     if request.source is None:
         up, down = (down, up) if request.flip else (up, down)

@@ -12,7 +12,7 @@ from orthocast.usecases.enrichment import enrich_prediction
 from orthocast.usecases.genesets import DEFAULT_COLLECTION, GeneSets
 from orthocast.usecases.predict import translate
 from orthocast.verbs.context import Context
-from orthocast.verbs.experiment import Input, TranslationRequest
+from orthocast.verbs.experiment import AnimalInput, TranslationRequest
 from orthocast.verbs.options import InputGeneSets, Option, OutputFile
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import QuietRunner
@@ -21,7 +21,7 @@ from orthocast.verbs.verb import verb
 
 @dataclass(frozen=True)
 class EnrichPathways(TranslationRequest):
-    source: Input
+    source: AnimalInput
     gene_sets: Annotated[
         GeneSets, InputGeneSets("hallmark, reactome, go, or a GMT file.", "SETS")
     ] = DEFAULT_COLLECTION

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import pandas as pd
 
-from orthocast.usecases.effects import Names, split_names
+from orthocast.usecases.effects import Names
+from orthocast.usecases.gene_lists import split_genes
 from orthocast.usecases.genes import GENES, gene_table
 from orthocast.usecases.targets import target_table
 from orthocast.verbs.context import Context
@@ -37,4 +38,4 @@ def targets(request: Targets, context: Context) -> Result[pd.DataFrame]:
     row = atlas.find(request.disease)
     effects = context.effects(request.source, **request.options())
     genes = gene_table(context.open(GENES, request.genes))
-    return Result(target_table(effects, atlas, row, genes, split_names(request.only)))
+    return Result(target_table(effects, atlas, row, genes, split_genes(request.only)))

@@ -6,14 +6,15 @@ Arrays are (rows, orthologs), with NaN for what was not measured.
 import numpy as np
 import pandas as pd
 
-from orthocast.science.arrays import Floats
+from orthocast.science.arrays import Floats, Mask
 from orthocast.science.atlas.collection import MIN_STUDIES, Atlas
 from orthocast.science.comparison import correlations
 from orthocast.science.translate.profile import clipped
 
 FAINT = 1  # in standard deviations
 RELATED_R = 0.3
-NOT_SPECIFIC = 3  # unrelated diseases that are closer
+NOT_SPECIFIC = 3  # unrelated conditions that are closer
+ELSEWHERE = 0.5  # of the score of a disease that is not of the animal's tissue
 
 
 def standardised(rows: Floats) -> Floats:
@@ -39,18 +40,28 @@ def closeness(animals: Floats, human: Floats) -> Floats:
     return correlations(np.nan_to_num(animals), strong_changes(human))
 
 
+def has_own_tissue(conditions: pd.DataFrame) -> Mask:
+    """A treatment acts on many kinds of cell, so only a disease is tied to its tissue."""
+    return ((conditions["design"] == "disease") & (conditions["tissue"] != "")).to_numpy()
+
+
+def tissue_weights(conditions: pd.DataFrame, tissue: str) -> Floats:
+    """Inflamed tissues look alike, but a liver is a poor model of a joint. "" is unknown."""
+    elsewhere = has_own_tissue(conditions) & (conditions["tissue"] != tissue) & bool(tissue)
+    return np.where(elsewhere, ELSEWHERE, 1)
+
+
 def yardstick(
     atlas: Atlas, known: Floats, animals: Floats, human: Floats, tissues: list[str]
 ) -> pd.DataFrame:
-    """The `closeness` as `score`, and how unrelated diseases fare.
+    """The `closeness` as `score`, and how unrelated conditions fare.
 
     There is a row for each animal and signature, animal by animal.
-    `known` is the atlas's `signatures`. A disease is unrelated if it is of another tissue, and
+    `known` is the atlas's `signatures`. A condition is unrelated if it is of another tissue, and
     unlike the signature. For an animal that runs against the signature, all is mirrored.
     """
-    diseases = (atlas.conditions["design"] == "disease").to_numpy()
     elsewhere = atlas.conditions["tissue"].to_numpy() != np.array([[t or None] for t in tissues])
-    unrelated = diseases & elsewhere & (np.abs(correlations(human, known)) < RELATED_R)
+    unrelated = elsewhere & (np.abs(correlations(human, known)) < RELATED_R)
     score = closeness(animals, human)
     sign = np.where(correlations(animals, human) < 0, -1, 1)[..., None]
     lead = sign * (closeness(animals, known)[:, None] - score[..., None])

@@ -27,24 +27,23 @@ class Evidence(NamedTuple):
     log2fc: Floats
     changed: Mask
     unchanged: Mask
+    unanimous: Mask  # several studies all agree on its sign, and their pooled change matters
 
     def take(self, rows: np.ndarray) -> "Evidence":
         """A row of -1 is a gene that this side lacks."""
-        absent = np.nan, False, False
+        absent = np.nan, False, False, False
         return Evidence(*(np.append(f, none)[rows] for f, none in zip(self, absent, strict=True)))
 
 
 def animal_evidence(effects: pd.DataFrame) -> Evidence:
     """`effects` has the measures of `Effects`."""
     log2fc, pvalue, qvalue = effects[["log2fc", "pvalue", "qvalue"]].to_numpy(float).T
+    changed, none = qvalue < SIGNIFICANT, np.zeros_like(qvalue, bool)
     if np.isnan(log2fc).all():
-        return Evidence(
-            effects["statistic"].to_numpy(), qvalue < SIGNIFICANT, np.zeros_like(qvalue, bool)
-        )
-    changed = qvalue < SIGNIFICANT
+        return Evidence(effects["statistic"].to_numpy(), changed, none, none)
     if np.isnan(qvalue).all():
         changed = np.abs(log2fc) >= UNTESTED_DEVIATIONS * np.nanstd(log2fc)
-    return Evidence(log2fc, changed, _ruled_out(log2fc, standard_errors(log2fc, pvalue)))
+    return Evidence(log2fc, changed, _ruled_out(log2fc, standard_errors(log2fc, pvalue)), none)
 
 
 def human_evidence(consensus: pd.DataFrame, min_studies: int) -> Evidence:
@@ -53,8 +52,10 @@ def human_evidence(consensus: pd.DataFrame, min_studies: int) -> Evidence:
     enough = (consensus["studies"] >= min_studies).to_numpy()
     agreed = (consensus["qvalue"] < SIGNIFICANT) & (consensus["agreement"] >= MIN_AGREEMENT)
     least = _meaningful(log2fc) * np.where(consensus["studies"] > 1, 1, UNREPLICATED)
-    changed = agreed.to_numpy() & (np.abs(log2fc) >= least)
-    return Evidence(log2fc, enough & changed, enough & _ruled_out(log2fc, errors))
+    matters = enough & (np.abs(log2fc) >= least)
+    unanimous = ((consensus["agreement"] == 1) & (consensus["studies"] > 1)).to_numpy()
+    unchanged = enough & _ruled_out(log2fc, errors)
+    return Evidence(log2fc, matters & agreed.to_numpy(), unchanged, matters & unanimous)
 
 
 def statuses(animal: Evidence, human: Evidence) -> tuple[np.ndarray, np.ndarray]:
@@ -64,6 +65,10 @@ def statuses(animal: Evidence, human: Evidence) -> tuple[np.ndarray, np.ndarray]
     reasons = {
         "": np.any(cases, axis=0),
         "changed in patients, but unclear in the animal": human.changed,
+        # The largest changes differ most between cohorts, which random effects count as doubt.
+        "the same way in the animal and every human study, but short of q < 0.05": (
+            human.unanimous & same & ~animal.unchanged
+        ),
         "changed in the animal, but small or uncertain in patients": animal.changed,
         "changed in neither": animal.unchanged & human.unchanged,
     }
