@@ -7,6 +7,7 @@ import orthocast
 from orthocast.errors import InputError, LimitError
 from orthocast.formats.sources import Upload
 from orthocast.usecases.effects import measure_effects
+from orthocast.usecases.genes import gene_table
 from orthocast.v1.artifacts_pb2 import FileHeader
 from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
 from orthocast.wire.chunks import header_of
@@ -104,3 +105,17 @@ def test_samples_in_a_folder_each_keep_their_names_on_the_way(client, tmp_path):
         (tmp_path / name).mkdir()
         column.rename("NumReads").to_csv(tmp_path / name / "quant.genes.sf", sep="\t")
     pd.testing.assert_frame_equal(client.effects(tmp_path), orthocast.effects(tmp_path))
+
+
+def test_a_study_of_another_species_than_its_row_says_is_not_stored(client, tmp_path):
+    experiment("human").to_csv(file := tmp_path / "patients.tsv", sep="\t")
+    study = {"id": "a", "species": "mouse", "disease": "colitis", "file": str(file)}
+    with pytest.raises(InputError, match=r"Study a.*human data"):
+        client.build_compendium(pd.DataFrame([study]), genes=gene_table())
+    assert client.list("datasets") == client.list("operations") == []
+
+
+def test_deleting_by_label_reaches_the_effects_that_were_sent_from_python(client):
+    client.labelled(sample="A").predict(orthocast.effects(experiment()))
+    client.delete(labels={"sample": "A"})
+    assert client.list("effects") == client.list("predictions") == []

@@ -15,7 +15,7 @@ from orthocast.options import several
 from orthocast.runner import EVERY_CORE, Runner
 from orthocast.science.compendium import Compendium
 from orthocast.science.effects import Effects
-from orthocast.usecases.effects import DATASET, EFFECTS
+from orthocast.usecases.effects import DATASET, EFFECTS, check_species
 from orthocast.usecases.genes import GENES
 from orthocast.usecases.titles import named_experiments
 from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
@@ -116,10 +116,13 @@ class Sender:
         return checks
 
     def _studies(self, source: Source) -> None:
-        """A study's `file` may name a dataset on the server."""
+        """A study's `file` may name a dataset on the server. One of another species is not sent."""
         from orthocast.usecases.studies import FILE_COLUMNS, read_studies
 
         table, loaders = read_studies(source)
+        genes = None
+        if name := self.session.stored(GENES, getattr(self.request, "genes", None)):
+            genes = GENES.unpack(self.session.download(self.session.full_name("genes", name)))
 
         def upload(study: Mapping[Any, Any]) -> tuple[str, str]:
             if self.session.is_name(file := study.get("file", "")):
@@ -127,7 +130,9 @@ class Sender:
                 refuse_reading(file, others)
                 return study["id"], file
             try:
-                return study["id"], self.session.stored(DATASET, loaders[study["id"]]())
+                dataset = loaders[study["id"]]()
+                check_species(dataset, (), species=study["species"], genes=genes)
+                return study["id"], self.session.stored(DATASET, dataset)
             except OrthocastError as error:
                 raise error.about(f"Study {study['id']}") from error
 

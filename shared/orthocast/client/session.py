@@ -24,6 +24,8 @@ from orthocast.wire.table import frame_of
 
 Value = TypeVar("Value")
 
+_SAMPLE_DATA = "datasets", "effects"  # always labelled, so that deleting by label reaches them
+
 
 def is_hash(reference: object) -> bool:
     """Whether `reference` is the last part of an artifact's name."""
@@ -135,6 +137,7 @@ class Session:
         """Upload a packed artifact. Unless it is to be `labelled`, a whole copy is left be."""
         collection = collection_of(kind)
         header = header_of(kind, content)
+        labelled |= bool(self.labels) and collection in _SAMPLE_DATA
         if not labelled:
             with suppress(NotFoundError, CorruptError):
                 name = self.full_name(collection, header.sha256)
