@@ -2,12 +2,15 @@
 
 import argparse
 import ctypes
+import logging
 import os
 import signal
 import sys
 import threading
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 # Read when gRPC is imported. Its own notes are not JSON, and come for each failed handshake.
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
@@ -37,9 +40,12 @@ def main() -> None:
         "services", nargs="*", metavar="SERVICE", help=f"{', '.join(SERVICES)}; all by default"
     )
     parser.add_argument("--version", action="version", version=VERSION)
-    names = parser.parse_args().services or SERVICES
+    parser.add_argument("--page", type=int, metavar="PORT", help="what `orthocast page` runs")
+    arguments = parser.parse_args()
+    names, is_for_page = arguments.services or SERVICES, arguments.page is not None
 
-    log = json_logger(sys.stderr)
+    # Whoever wants the page reads the terminal, where a line for each call would bury its address.
+    log = json_logger(sys.stderr, logging.ERROR if is_for_page else logging.NOTSET)
     # A warning's text may quote a user's data.
     warnings.showwarning = lambda message, category, filename, lineno, file=None, line=None: (
         log.warning("warning", type=category.__name__, place=f"{filename}:{lineno}")
@@ -48,12 +54,30 @@ def main() -> None:
     _keep_freed_memory()
     for stop in signal.SIGINT, signal.SIGTERM:
         signal.signal(stop, signal.default_int_handler)
+    if is_for_page:
+        sys.exit(_serve_page(arguments.page, names, log))
     try:
         with suppress(KeyboardInterrupt), serving(read_settings(), load_services(names), log):
             threading.Event().wait()
     except (OrthocastError, OSError) as error:
         log.error("cannot start", cause=str(error))
         sys.exit(1)
+
+
+def _serve_page(port: int, names: Iterable[str], log: Any) -> str | None:
+    """Until it is interrupted. Gives the cause if it cannot start."""
+    os.environ["ORTHOCAST_HTTP_LISTEN"] = f"127.0.0.1:{port}"
+    os.environ["ORTHOCAST_LISTEN"] = os.environ["ORTHOCAST_METRICS_LISTEN"] = "127.0.0.1:0"
+    try:
+        settings = read_settings()
+        with suppress(KeyboardInterrupt), serving(settings, load_services(names), log) as addresses:
+            scheme = "https" if settings.tls_cert else "http"
+            print(f"Open {scheme}://{addresses.http}/ in a browser on this computer.")
+            print(f"Results are kept in {settings.store}. Press Ctrl+C to stop.", flush=True)
+            threading.Event().wait()
+    except (OrthocastError, OSError) as error:
+        return f"error: {error}".replace("ORTHOCAST_HTTP_LISTEN", "--port")
+    return None
 
 
 def _keep_freed_memory() -> None:

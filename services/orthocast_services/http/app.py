@@ -3,19 +3,20 @@
 import asyncio
 import json
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import urlsplit
 
+from starlette.convertors import StringConvertor, register_url_convertor
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route, Router
+from starlette.routing import Match, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from orthocast.addresses import is_loopback_host
-from orthocast.errors import AccessError, NotFoundError
+from orthocast.errors import AccessError, InputError, NotFoundError
 from orthocast_services.http.exchange import Exchange
 from orthocast_services.http.openapi import openapi_document
+from orthocast_services.http.page import page_routes
 from orthocast_services.http.replies import Reply, failure
 from orthocast_services.http.resources import RESOURCE_ROUTES, ResourceRoute
 from orthocast_services.http.verbs import VerbRoute, verb_routes
@@ -29,19 +30,44 @@ def api_routes() -> list[VerbRoute | ResourceRoute]:
 
 def application(process: Process, threads: Executor) -> ASGIApp:
     api = api_routes()
-    described = _fixed(Reply(json.dumps(openapi_document(api)).encode()))
-    router = Router(
-        [
-            *(
-                Route(each.path, _Gated(process, threads, each), methods=[each.method])
-                for each in api
-            ),
-            Route("/openapi.json", described, methods=["GET"]),
-        ],
-        redirect_slashes=False,
-        default=_fixed(failure(NotFoundError("NO_SUCH_ROUTE", "/openapi.json lists the routes."))),
-    )
-    return router if process.settings.authenticates else partial(_only_from_here, process, router)
+    described = Reply(json.dumps(openapi_document(api)).encode())
+    routes = [
+        *(
+            Route(_without_colons(each.path), _Gated(process, threads, each), methods=[each.method])
+            for each in api
+        ),
+        Route("/openapi.json", described.response(), methods=["GET"]),
+        *page_routes(process.settings),
+    ]
+    app = partial(_dispatch, routes)
+    return app if process.settings.authenticates else partial(_only_from_here, process, app)
+
+
+class _Segment(StringConvertor):
+    regex = "[^/:]+"  # else `GET projects/a:translate` would ask for a project of that name
+
+
+register_url_convertor("segment", _Segment())
+
+
+def _without_colons(path: str) -> str:
+    return path.replace("}", ":segment}")
+
+
+async def _dispatch(routes: list[Route], scope: Scope, receive: Receive, send: Send) -> None:
+    """Starlette's router would answer a wrong method in plain text, naming only one right one."""
+    allowed: set[str] = set()
+    for route in routes:
+        match, found = route.matches(scope)
+        if match is Match.FULL:
+            return await route.handle({**scope, **found}, receive, send)
+        if match is Match.PARTIAL:
+            allowed.update(route.methods or ())
+    reply = failure(NotFoundError("NO_SUCH_ROUTE", "/openapi.json lists the routes."))
+    if methods := ", ".join(sorted(allowed)):
+        reply = failure(InputError("WRONG_METHOD", f"This path takes {methods}."))
+        reply = replace(reply, headers={"allow": methods})
+    return await reply.response()(scope, receive, send)
 
 
 @dataclass(frozen=True)
@@ -69,7 +95,7 @@ async def _only_from_here(
     if not _is_loopback(own_origin) or headers.get("origin", own_origin) != own_origin:
         process.log.info("call", audit=True, code="PERMISSION_DENIED", reason="FOREIGN_ORIGIN")
         message = "A server without keys answers only its own page, at localhost."
-        app = _fixed(failure(AccessError("FOREIGN_ORIGIN", message)))
+        app = failure(AccessError("FOREIGN_ORIGIN", message)).response()
     await app(scope, receive, send)
 
 
@@ -78,7 +104,3 @@ def _is_loopback(origin: str) -> bool:
         return is_loopback_host(urlsplit(origin).hostname or "")
     except ValueError:
         return False
-
-
-def _fixed(reply: Reply) -> Response:
-    return Response(reply.content, reply.status, reply.all_headers())

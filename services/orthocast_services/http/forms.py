@@ -1,8 +1,8 @@
 """A multipart form, read as it arrives, and its fields as a verb's options."""
 
 import io
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 from urllib.parse import unquote_plus
@@ -13,7 +13,7 @@ from python_multipart.multipart import parse_options_header
 
 from orthocast import limits
 from orthocast.errors import InputError
-from orthocast.formats.sources import Upload, is_uri
+from orthocast.formats.sources import Upload, is_uri, uploads_in
 from orthocast.usecases.genesets import collection_name
 from orthocast.verbs import options
 from orthocast.verbs.request import Field, Request, fields_of
@@ -119,12 +119,15 @@ def _value(field: Field, values: list[str | Upload]) -> Any:
     if field.takes_files:
         for text in (value for value in values if isinstance(value, str)):
             _check_text_for_file(field, text)
-        if len(values) > 1 and isinstance(option, options.InputExperiment):
-            _refuse_mixed(field, values)
+        is_several = isinstance(option, options.InputExperiments)
+        if len(values) > 1 and isinstance(option, options.InputExperiment) and not is_several:
+            return _files_of_one(values)
         return values if field.is_repeated else values[0]
     texts = texts_of(field.name, values)
     if isinstance(option, options.OutputFile):
         return option.placeholder(field.name) if _scalar(field.name, bool, texts[0]) else None
+    if isinstance(option, options.NameList) and len(texts) > 1:
+        return texts  # each is one name, even with a comma in it
     return field.joined(texts) if field.is_repeated else _scalar(field.name, field.scalar, texts[0])
 
 
@@ -140,10 +143,17 @@ def _check_text_for_file(field: Field, text: str) -> None:
             )
 
 
-def _refuse_mixed(field: Field, values: list[str | Upload]) -> None:
-    is_one = not isinstance(field.option, options.InputExperiments)
-    if is_one and any(isinstance(value, str) and not is_uri(value) for value in values):
+def _files_of_one(values: list[str | Upload]) -> Sequence[str | Upload]:
+    if any(isinstance(value, str) and not is_uri(value) for value in values):
         raise InputError("BAD_OPTION", "An experiment is one stored name, or else files.")
+    uploads = [value for value in values if isinstance(value, Upload)]
+    if repeated := [name for name, n in Counter(each.name for each in uploads).items() if n > 1]:
+        raise InputError(
+            "SAME_FILE_NAME",
+            f"Several files are called {repeated[0][:80]!r}; send each under its path, as with "
+            "curl's file=@KO1/quant.sf;filename=KO1/quant.sf.",
+        )
+    return uploads_in(uploads) if len(uploads) == len(values) else values
 
 
 def _scalar(name: str, kind: type, text: str) -> Any:

@@ -164,7 +164,13 @@ def _field(field: Any, schemas: Schema) -> Schema:
 
 
 def _own_schemas() -> Schema:
-    error = {"code": {"type": "integer"}, "status": _TEXT, "reason": _TEXT, "message": _TEXT}
+    error: Schema = {
+        "code": {"type": "integer"},
+        "status": _TEXT,
+        "reason": _TEXT,
+        "message": _TEXT,
+    }
+    error["choices"] = _ANY | {"description": "By name, what to add to `columns` to read each."}
     result = {
         "name": _TEXT | {"description": "Of the artifact, if one was stored."},
         "columns": _list(_TEXT),

@@ -9,8 +9,10 @@ from typing import Any
 
 import pandas as pd
 from grpc import StatusCode
+from starlette.responses import Response
 
 from orthocast.errors import InputError, OrthocastError
+from orthocast.formats.choices import ChoiceError
 from orthocast.formats.writing import table_bytes
 from orthocast.wire.chunks import chunks_of
 from orthocast.wire.errors import code_of
@@ -35,11 +37,13 @@ _STATUSES = {
     StatusCode.CANCELLED: 499,
     StatusCode.UNAVAILABLE: 503,
 }
+_OWN_STATUSES = {"WRONG_METHOD": 405}  # which gRPC has no code for
+# A report runs its scripts, but never as this server's own page, which holds a credential.
+SANDBOX = "sandbox allow-scripts allow-downloads allow-popups allow-modals"
 _ALWAYS = {
     "cache-control": "no-store",
     "x-content-type-options": "nosniff",
-    # A report runs its scripts, but never as this server's own page, which holds a credential.
-    "content-security-policy": "sandbox allow-scripts allow-downloads allow-popups allow-modals",
+    "content-security-policy": SANDBOX,
 }
 
 
@@ -59,6 +63,10 @@ class Reply:
         yield self
         yield from chunks_of(self.content)
 
+    def response(self) -> Response:
+        """For one that passes no gate."""
+        return Response(self.content, self.status, self.all_headers())
+
 
 def document(value: object, status: int = HTTPStatus.OK) -> Reply:
     return Reply(json.dumps(value, allow_nan=False).encode(), status=status)
@@ -66,8 +74,10 @@ def document(value: object, status: int = HTTPStatus.OK) -> Reply:
 
 def failure(error: OrthocastError) -> Reply:
     code = code_of(error)
-    status = _STATUSES.get(code, HTTPStatus.INTERNAL_SERVER_ERROR)
+    status = _OWN_STATUSES.get(error.reason) or _STATUSES.get(code, 500)
     facts = {"code": status, "status": code.name, "reason": error.reason, "message": error.message}
+    if isinstance(error, ChoiceError) and error.choices:
+        facts["choices"] = error.choices
     headers = {"www-authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else {}
     return Reply(json.dumps({"error": facts}).encode(), status=status, headers=headers)
 

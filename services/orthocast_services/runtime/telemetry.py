@@ -3,6 +3,7 @@
 Error messages quote users' cells, so none is ever logged: only reasons, types and code locations.
 """
 
+import logging
 import traceback
 from typing import Any, TextIO
 
@@ -14,7 +15,7 @@ from orthocast.errors import OrthocastError
 SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 
 
-def json_logger(stream: TextIO) -> Any:
+def json_logger(stream: TextIO, least_level: int = logging.NOTSET) -> Any:
     return structlog.wrap_logger(
         structlog.WriteLogger(stream),
         [
@@ -22,6 +23,7 @@ def json_logger(stream: TextIO) -> Any:
             structlog.processors.TimeStamper("iso", key="time"),
             structlog.processors.JSONRenderer(),
         ],
+        structlog.make_filtering_bound_logger(least_level),
     ).bind()
 
 

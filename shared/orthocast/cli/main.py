@@ -16,6 +16,7 @@ from orthocast.version import VERSION
 
 # The commands that are not verbs, and the module whose `app` has each.
 OTHERS = {
+    "page": "page",
     **dict.fromkeys(("list", "get", "delete", "upload", "alias", "cancel"), "resources"),
     "keys": "keys",
     "projects": "projects",
@@ -34,7 +35,10 @@ def build_app(command: str | None) -> typer.Typer:
     def orthocast(
         version: bool = typer.Option(False, "--version", help="Print the version."),
     ) -> None:
-        """Predict the human effect of each gene from an animal expression experiment."""
+        """Predict the human effect of each gene from an animal expression experiment.
+
+        To work in a browser instead, run `orthocast page`.
+        """
         if version:
             typer.echo(VERSION)
 

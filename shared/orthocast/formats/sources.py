@@ -3,13 +3,14 @@
 import hashlib
 import io
 import os
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import BinaryIO
+from pathlib import Path, PurePath, PurePosixPath
+from typing import BinaryIO, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -17,6 +18,8 @@ import pyarrow as pa
 from orthocast import limits
 from orthocast.errors import InputError, LimitError, NotFoundError
 from orthocast.files import PathLike
+
+Place = TypeVar("Place", bound=PurePath)
 
 BLOCK = 2**20  # characters read at a time
 _LONGEST_LINE = 2**23
@@ -177,7 +180,7 @@ def load(source: PathLike | Upload | File) -> File:
     if path.is_dir():
         raise InputError("NOT_A_FILE", f"{source} is a folder; name a file in it.")
     if path.is_file():
-        file = File(_name(path), path)
+        file = File(_name(path.absolute()), path)
         if not file.is_hdf5():  # of which only a block is ever held
             limits.DECOMPRESSED_BYTES.check(path.stat().st_size)
         return file
@@ -189,11 +192,11 @@ def load(source: PathLike | Upload | File) -> File:
     return File(path.name, bytes(content))
 
 
-def _name(path: Path) -> str:
+def _name(path: PurePath) -> str:
     """A file that is called the same for every sample takes the name of its sample's folder."""
     if f"*{path.name.removesuffix('.gz')}" not in _QUANTIFICATIONS and not _TENX.match(path.name):
         return path.name
-    folders = (folder.name for folder in path.absolute().parents)
+    folders = (folder.name for folder in path.parents)
     return f"{next(name for name in folders if not _TENX.match(name))}/{path.name}"
 
 
@@ -202,20 +205,36 @@ def file_or_frame(source: Source | File) -> File | pd.DataFrame:
 
 
 def files_in(source: Source) -> list[Source]:
-    """The files of a folder that may hold samples, by name; anything else stands for itself.
-
-    Where a quantifier's own files are among them, or in a folder each, the rest are its logs.
-    """
+    """The files of a folder that may hold samples, by name; anything else stands for itself."""
     if (
         isinstance(source, Upload | pd.DataFrame)
         or is_anndata(source)
         or not as_path(source).is_dir()
     ):
         return [source]
+    return [*_sample_files(lambda pattern: filter(Path.is_file, Path(source).glob(pattern)))]
 
-    def visible(*patterns: str) -> list[Source]:
-        paths = sorted(path for pattern in patterns for path in Path(source).glob(pattern))
-        return [path for path in paths if path.is_file() and not path.name.startswith((".", "~$"))]
+
+def uploads_in(uploads: Sequence[Upload]) -> list[Upload]:
+    """What `files_in` gives for a folder that was sent whole, each file under its path."""
+    paths = {PurePosixPath("/" + upload.name.lstrip("/")): upload for upload in uploads}
+    if len(paths) < max(len(uploads), 2) or not all("/" in upload.name for upload in uploads):
+        return list(uploads)
+    folder = PurePosixPath(posixpath.commonpath(paths))
+
+    def glob(pattern: str) -> Iterator[PurePosixPath]:
+        depth = len((folder / pattern).parts)
+        return (path for path in paths if len(path.parts) == depth and path.match(pattern))
+
+    return [Upload(_name(path), paths[path].content) for path in _sample_files(glob)]
+
+
+def _sample_files(glob: Callable[[str], Iterable[Place]]) -> list[Place]:
+    """Where a quantifier's own files are among them, or in a folder each, the rest are its logs."""
+
+    def visible(*patterns: str) -> list[Place]:
+        paths = sorted(path for pattern in patterns for path in glob(pattern))
+        return [path for path in paths if not path.name.startswith((".", "~$"))]
 
     for name in _QUANTIFICATIONS:
         for depth in ("", "*/"):

@@ -73,7 +73,19 @@ def account_for_rows(source: Experiment, **options: Unpack[ExperimentOptions]) -
             summarise(rows),
         )
     rows.attrs["notes"] = list(notes)
+    if isinstance(dataset, Dataset) and dataset.kind == "matrix":
+        rows.attrs["samples"] = _what_tells_samples_apart(dataset)
     return rows
+
+
+def _what_tells_samples_apart(dataset: Dataset) -> dict[str, Any]:
+    """Their `names`, and the `columns` that could group them."""
+    names = dataset.values.columns
+    known = dataset.samples.reindex(names).fillna("")
+    columns = {
+        str(name): cells.tolist() for name, cells in known.items() if name and cells.nunique() > 1
+    }
+    return {"names": list(names), "columns": columns}
 
 
 def open_dataset(

@@ -31,9 +31,14 @@ class RenderReportRequest(_message.Message):
     PREDICTION_FIELD_NUMBER: _builtins.int
     EXPLANATION_FIELD_NUMBER: _builtins.int
     EVALUATION_FIELD_NUMBER: _builtins.int
+    STORED_PREDICTION_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     evaluation: _builtins.str
     """An evaluation of the project."""
+    stored_prediction: _builtins.str
+    """One of the project's `predictions`, as it was made. Its label `title` is the heading.
+    FAILED_PRECONDITION if it was made from effects that were not stored.
+    """
     @_builtins.property
     def prediction(self) -> Global___PredictionReport: ...
     @_builtins.property
@@ -47,12 +52,13 @@ class RenderReportRequest(_message.Message):
         prediction: Global___PredictionReport | None = ...,
         explanation: Global___ExplainRequest | None = ...,
         evaluation: _builtins.str = ...,
+        stored_prediction: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation", "explanation", b"explanation", "prediction", b"prediction", "subject", b"subject"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation", "explanation", b"explanation", "prediction", b"prediction", "stored_prediction", b"stored_prediction", "subject", b"subject"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation", "explanation", b"explanation", "parent", b"parent", "prediction", b"prediction", "subject", b"subject"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation", "explanation", b"explanation", "parent", b"parent", "prediction", b"prediction", "stored_prediction", b"stored_prediction", "subject", b"subject"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_subject: _TypeAlias = _typing.Literal["prediction", "explanation", "evaluation"]  # noqa: Y015
+    _WhichOneofReturnType_subject: _TypeAlias = _typing.Literal["prediction", "explanation", "evaluation", "stored_prediction"]  # noqa: Y015
     _WhichOneofArgType_subject: _TypeAlias = _typing.Literal["subject", b"subject"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_subject) -> _WhichOneofReturnType_subject | None: ...
 

@@ -21,7 +21,8 @@ def validate(request: Validate, context: Context) -> Result[pd.DataFrame]:
     """Check an experiment, and list what becomes of each of its rows.
 
     The columns are `id entrez symbol status reason`. A matrix with no contrast is only read, and
-    its genes identified. A server stores nothing.
+    its genes identified. In Python, `attrs["samples"]` describes its samples. A server stores
+    nothing.
     """
     source = context.experiment(request.source)
     return Result(account_for_rows(source, **request.opened_options(context)))

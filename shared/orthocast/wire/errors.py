@@ -1,5 +1,7 @@
 """Domain errors as gRPC statuses, and back."""
 
+import json
+
 import grpc
 from google.protobuf.any import pack
 from google.rpc.error_details_pb2 import ErrorInfo
@@ -9,8 +11,10 @@ from grpc_status import rpc_status
 
 from orthocast import errors
 from orthocast.errors import OrthocastError
+from orthocast.formats.choices import ChoiceError
 
 MESSAGE_BYTES = 1500  # sent twice, once escaped; past 8 KiB of metadata gRPC may hide the error
+CHOICES_BYTES = 1200  # with the longest message, still within that
 
 
 class CancelledError(OrthocastError):
@@ -41,10 +45,13 @@ def code_of(error: OrthocastError) -> StatusCode:
 
 
 def status_of(error: OrthocastError) -> Status:
+    info = ErrorInfo(reason=error.reason, domain="orthocast")
+    if isinstance(error, ChoiceError) and len(text := json.dumps(error.choices)) <= CHOICES_BYTES:
+        info.metadata["choices"] = text
     return Status(
         code=code_of(error).value[0],
         message=error.message.encode(errors="replace")[:MESSAGE_BYTES].decode(errors="ignore"),
-        details=[pack(ErrorInfo(reason=error.reason, domain="orthocast"))],
+        details=[pack(info)],
     )
 
 
@@ -52,6 +59,10 @@ def error_of(status: Status) -> OrthocastError:
     info = ErrorInfo(reason="UNKNOWN")
     for detail in status.details:
         detail.Unpack(info)
+    if "choices" in info.metadata:
+        question = ChoiceError(info.reason, status.message)
+        question.choices = json.loads(info.metadata["choices"])
+        return question
     return _CLASSES.get(status.code, OrthocastError)(info.reason, status.message)
 
 
