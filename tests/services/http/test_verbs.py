@@ -1,14 +1,24 @@
 """HTTP gives what gRPC gives, and what the local verb gives."""
 
+import gzip
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import orthocast
-from orthocast.usecases.compendium import COMPENDIUM
 from orthocast.usecases.models import MODEL
+from orthocast.wire.collections import kind_of
 from orthocast_services.http.replies import TABLE_TYPES
+from orthocast_services.http.verbs import verb_routes
+from orthocast_services.services import SERVICES, load_services
+from tests.cohorts import write_cohorts
+from tests.experiments import UP, log_matrix
+from tests.formats.geo_server import serving
+from tests.lineages import standards, tissue
+from tests.records import first_pairs, orthologs, result_table, simulated_records
+from tests.servers import ADMIN_KEY, Http, server_in_process
 
 XLSX = next(name for name, suffix in TABLE_TYPES.items() if suffix == ".xlsx")
 
@@ -19,28 +29,170 @@ def assert_same(answer, table):
     assert {name: answer[name] for name in table.attrs} == table.attrs
 
 
-@pytest.mark.parametrize(
-    ("verb", "options"),
-    [
-        ("predict", {"tissue": "colon", "flip": True}),
-        ("effects", {"case": "d_1,d_2,d_3", "control": "c_1,c_2,c_3", "statistic": "ztest"}),
-        ("validate", {}),
-        ("pathways", {"gene_sets": "hallmark"}),
-        ("cell_types", {"tissue": "liver"}),
-    ],
-)
-def test_a_table_is_the_same_by_every_way(http, client, matrix, verb, options):
-    answer = http.post(f":{verb.replace('predict', 'translate')}", file=matrix, **options).json()
-    assert_same(answer, getattr(orthocast, verb)(matrix, **options))
-    assert_same(answer, getattr(client, verb)(matrix, **options))
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory, matrix, studies):
+    """Options for each verb, in which a Path is a file."""
+    folder = tmp_path_factory.mktemp("examples")
+
+    def file(name, table, index=False):
+        table.to_csv(folder / name, index=index)
+        return folder / name
+
+    arms = log_matrix(5, 4, shift=0)
+    arms.iloc[:UP] += np.repeat([0, 2, 1], 3)
+    sheet = pd.DataFrame({"sample": arms.columns, "arm": np.repeat(["sham", "saline", "drug"], 3)})
+    study = {"source": file("arms.csv", arms, True), "samples": file("sheet.csv", sheet)}
+    simulated_records().to_json(records := folder / "records.jsonl", orient="records", lines=True)
+    pairs = file("pairs.csv", first_pairs())
+    orthocast.save(orthocast.build_index(records, pairs=pairs), index := folder / "index")
+    compendium = orthocast.build_compendium(studies[0], pairs=studies[1])
+    orthocast.save(compendium, compendium_file := folder / "compendium")
+    cohorts = write_cohorts(folder, {"id": "a"}, {"id": "b"})
+    return {
+        "predict": {"source": matrix, "tissue": "colon", "flip": True, "disease": "ibd"},
+        "applicability": {"source": matrix},
+        "explain": {"gene": orthocast.predict(matrix)["human_symbol"][0], "source": matrix},
+        "effects": {"source": matrix, "case": "d_1,d_2,d_3", "control": ["c_1", "c_2", "c_3"]},
+        "contrasts": study | {"group": "arm", "control": "sham"},
+        "rescue": study | {"group": "arm", "healthy": "sham", "vehicle": "saline"},
+        "validate": study,
+        "pathways": {"source": matrix, "gene_sets": "hallmark"},
+        "cell_types": {"source": matrix, "tissue": "liver"},
+        "atlas": {"name": "MASH"},
+        "targets": {"source": matrix, "disease": "ibd", "only": "TREM2,nonesuch"},
+        "compare": {"experiments": [matrix, study["source"]], "human": [folder / "a.tsv"]},
+        "fetch": {"accession": "GSE1"},
+        "train": {"compendium": compendium_file, "method": "fit", "seed": 3},
+        "evaluate": {"compendium": compendium_file},
+        "match": {"source": file("colitis.csv", result_table("colitis")), "index": index, "top": 4},
+        "correlated_genes": {"human_genes": list(orthologs(2)["human_symbol"]), "index": index},
+        "suggest_pairs": {"index": index, "top": 5},
+        "build_index": {"sources": [records], "pairs": pairs},
+        "lineage": {
+            "matrices": [file("tissue.csv", tissue(), True)],
+            "standards": file("standards.csv", standards(range(5), range(5, 20))),
+        },
+        "build_compendium": {"studies": studies[0], "pairs": studies[1]},
+        "build_atlas": {"studies": cohorts},
+    }
 
 
-def test_a_verdict_and_an_explanation_are_the_local_ones(http, matrix):
-    assert http.post(":applicability", file=matrix).json() == orthocast.applicability(matrix)
-    gene = orthocast.predict(matrix)["human_symbol"][0]
+@pytest.fixture(scope="module")
+def front(server):
+    """A process that runs none of the services, and passes each verb to a peer."""
+    peers = dict.fromkeys(SERVICES, server.address)
+    settings = {"admin_key": ADMIN_KEY, "http_listen": "127.0.0.1:0", "peers": peers}
+    with server_in_process(server.log_file.parent, load_services([]), **settings) as running:
+        yield running
+
+
+@pytest.fixture
+def geo(matrix, tmp_path, monkeypatch):
+    table = matrix.read_text().partition("\t")[2]
+    series = f"!Series_title\tColitis\n!series_matrix_table_begin\nID_REF\t{table}"
+    path = "/geo/series/GSEnnn/GSE1/matrix/GSE1_series_matrix.txt.gz"
+    with serving({path: gzip.compress(f"{series}!series_matrix_table_end\n".encode())}) as ncbi:
+        monkeypatch.setenv("ORTHOCAST_GEO_URL", ncbi.url)
+        monkeypatch.setenv("ORTHOCAST_CACHE", str(tmp_path))
+        yield
+
+
+def finished(http, response):
+    """The name of what the operation made."""
+    assert response.status == 202, response.data
+    operation = response.json()
+    while not operation["done"]:
+        operation = http.request("POST", f"/v1/{operation['name']}:wait").json()
+    assert "error" not in operation
+    return operation["response"]["name"]
+
+
+def with_datasets(http, studies, folder):
+    """The table of studies, with each file uploaded and replaced by its name."""
+    table = pd.read_table(studies)
+    files = (studies.parent / name for name in table["file"])
+    table["file"] = [http.post("/datasets", file=file).json()["name"] for file in files]
+    table.to_csv(folder / "studies.tsv", sep="\t", index=False)
+    return folder / "studies.tsv"
+
+
+@pytest.mark.parametrize("route", verb_routes(), ids=lambda route: route.verb.name)
+def test_every_verb_gives_the_local_result_by_grpc_and_by_http_on_one_process_or_two(
+    route, examples, http, client, front, request, tmp_path
+):
+    name = route.verb.name
+    options = dict(examples[name])
+    if name == "fetch":
+        request.getfixturevalue("geo")
+    local, remote = (getattr(verbs, name)(**options) for verbs in (orthocast, client))
+    if "studies" in options:
+        options["studies"] = with_datasets(http, options["studies"], tmp_path)
+    for way in http, Http(front, client.parent, ADMIN_KEY):
+        response = way.post(f":{route.action}", **options)
+        if isinstance(local, dict):
+            assert response.json() == remote == local
+        elif isinstance(local, pd.DataFrame):
+            if route.resource:
+                response = way.request("GET", f"/v1/{finished(way, response)}:read")
+            assert response.status == 200, response.data
+            assert_same(response.json(), local)
+            assert_same(response.json(), remote)
+        else:  # an artifact is named by the hash of its bytes
+            digest = kind_of(type(local)).digest
+            assert finished(way, response).split("/")[-1] == digest(local) == digest(remote)
+
+
+def test_an_ambiguous_file_is_answered_with_its_choices(http, client, front, tmp_path):
+    table = result_table("colitis")
+    stacked = pd.concat([table.assign(contrast="day 3"), table[::-1].assign(contrast="day 7")])
+    stacked.to_csv(file := tmp_path / "days.csv", index=False)
+    for way in http, Http(front, client.parent, ADMIN_KEY):
+        choices = way.post(":effects", file=file).json()["error"]["choices"]
+        assert choices == {day: {"comparison": day} for day in ("day 3", "day 7")}
+
+
+@pytest.mark.parametrize("folder", ["faults/salmon", "cells/liver_ageing_10x"])
+def test_a_folder_sent_whole_is_read_as_the_folder(http, data, folder):
+    files = [path for path in (data / folder).rglob("*") if path.is_file()]
+    parts = [("file", (str(path.relative_to(data)), path.read_bytes())) for path in files[::-1]]
+    answer = http.request("POST", ":validate", fields=parts).json()
+    assert_same(answer, orthocast.validate(data / folder))
+
+
+def test_files_of_one_name_are_refused_with_the_way_out(http, matrix):
+    assert "filename=" in http.post(":effects", file=[matrix, matrix]).json()["error"]["message"]
+
+
+@pytest.mark.parametrize("name", ["", "..", "/", "a/../../b", 'é"\\;\n<b>.tsv', "x" * 3000])
+def test_a_files_name_changes_no_number(http, matrix, name):
+    answer = http.request("POST", ":effects", fields={"file": (name, matrix.read_bytes())}).json()
+    assert answer["rows"] == http.post(":effects", file=matrix).json()["rows"]
+
+
+def test_a_repeated_field_names_one_sample_each_time_commas_and_all(http, tmp_path):
+    names = [f"{group}, rep {n}" for group in ("KO", "WT") for n in "123"]
+    log_matrix().set_axis(names, axis=1).to_csv(file := tmp_path / "matrix.csv")
+    options = {"case": names[:3], "control": names[3:]}
     assert_same(
-        http.post(":explain", gene=gene, file=matrix).json(), orthocast.explain(gene, matrix)
+        http.post(":effects", file=file, **options).json(), orthocast.effects(file, **options)
     )
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "allowed"),
+    [("GET", ":translate", "POST"), ("PURGE", "/aliases/a", "DELETE, GET, HEAD, PUT")],
+)
+def test_a_wrong_method_is_told_the_right_ones(http, method, path, allowed):
+    response = http.request(method, path)
+    assert (response.status, response.headers["allow"]) == (405, allowed)
+    assert response.json()["error"]["reason"] == "WRONG_METHOD"
+
+
+def test_a_stored_prediction_has_the_report_that_came_with_it(http, matrix):
+    options = {"title": "Day 7", "labels": "title=Day 7", "disease": "ibd"}
+    first = http.post(":translate", accept="text/html", file=matrix, **options)
+    subject = {"stored_prediction": first.headers["orthocast-name"]}
+    assert http.request("POST", ":render_report", json=subject).data == first.data
 
 
 def test_accept_picks_the_format(http, cli, matrix, tmp_path):
@@ -97,26 +249,13 @@ def test_a_result_is_stored_found_by_its_label_read_and_deleted(http, client, ma
     assert http.request("GET", path).status == 404
 
 
-def test_studies_are_uploaded_and_a_model_is_trained_and_used(http, matrix, studies, tmp_path):
-    def finished(response):
-        assert response.status == 202
-        operation = response.json()
-        while not operation["done"]:
-            operation = http.request("POST", f"/v1/{operation['name']}:wait").json()
-        return operation["response"]["name"]
-
-    table = pd.read_table(studies[0])
-    files = (studies[0].parent / name for name in table["file"])
-    table["file"] = [http.post("/datasets", file=file).json()["name"] for file in files]
-    table.to_csv(named := tmp_path / "studies.tsv", sep="\t", index=False)
-    name = finished(http.post(":build_compendium", file=named, pairs=studies[1]))
-    compendium = COMPENDIUM.unpack(http.request("GET", f"/v1/{name}:download").data)
-    model = orthocast.train(compendium, method="fit")
-    version = finished(http.post(":train", compendium=name, method="fit"))
-    assert version.endswith(MODEL.digest(model))
+def test_a_model_is_uploaded_and_used_by_its_alias_or_its_file(
+    http, matrix, simulated_model, tmp_path
+):
+    orthocast.save(simulated_model, file := tmp_path / "ours.model")
+    version = http.post("/models", file=file).json()["name"]
+    assert version.endswith(MODEL.digest(simulated_model))
     assert http.request("PUT", "/aliases/production", json={"model": version}).status == 200
-    orthocast.save(model, file := tmp_path / "ours.model")
-    assert http.post("/models", file=file).json()["name"] == version
     for given in "production", file:
         answer = http.post(":translate", file=matrix, model=given).json()
-        assert_same(answer, orthocast.predict(matrix, model=model))
+        assert_same(answer, orthocast.predict(matrix, model=simulated_model))
