@@ -1,6 +1,9 @@
 import pytest
 
+from tests.browsers import browsers, downloads, save, visit
 from tests.servers import ADMIN_KEY, Http
+
+__all__ = ["browsers", "downloads", "save", "visit"]
 
 
 @pytest.fixture

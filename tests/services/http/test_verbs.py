@@ -2,14 +2,16 @@
 
 import gzip
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import orthocast
+from orthocast.client.session import collection_in
 from orthocast.usecases.models import MODEL
-from orthocast.wire.collections import kind_of
+from orthocast.wire.collections import kind_in
 from orthocast_services.http.replies import TABLE_TYPES
 from orthocast_services.http.verbs import verb_routes
 from orthocast_services.services import SERVICES, load_services
@@ -43,10 +45,13 @@ def examples(tmp_path_factory, matrix, studies):
     sheet = pd.DataFrame({"sample": arms.columns, "arm": np.repeat(["sham", "saline", "drug"], 3)})
     study = {"source": file("arms.csv", arms, True), "samples": file("sheet.csv", sheet)}
     simulated_records().to_json(records := folder / "records.jsonl", orient="records", lines=True)
-    pairs = file("pairs.csv", first_pairs())
+    pairs = file(
+        "pairs.csv", pd.concat([first_pairs(), first_pairs().replace("0", "1", regex=True)])
+    )
     orthocast.save(orthocast.build_index(records, pairs=pairs), index := folder / "index")
     compendium = orthocast.build_compendium(studies[0], pairs=studies[1])
     orthocast.save(compendium, compendium_file := folder / "compendium")
+    other = file("other.csv", log_matrix(seed=1), True)
     cohorts = write_cohorts(folder, {"id": "a"}, {"id": "b"})
     return {
         "predict": {"source": matrix, "tissue": "colon", "flip": True, "disease": "ibd"},
@@ -60,7 +65,7 @@ def examples(tmp_path_factory, matrix, studies):
         "cell_types": {"source": matrix, "tissue": "liver"},
         "atlas": {"name": "MASH"},
         "targets": {"source": matrix, "disease": "ibd", "only": "TREM2,nonesuch"},
-        "compare": {"experiments": [matrix, study["source"]], "human": [folder / "a.tsv"]},
+        "compare": {"experiments": [study["source"], other], "human": [folder / "a.tsv"]},
         "fetch": {"accession": "GSE1"},
         "train": {"compendium": compendium_file, "method": "fit", "seed": 3},
         "evaluate": {"compendium": compendium_file},
@@ -90,7 +95,7 @@ def front(server):
 def geo(matrix, tmp_path, monkeypatch):
     table = matrix.read_text().partition("\t")[2]
     series = f"!Series_title\tColitis\n!series_matrix_table_begin\nID_REF\t{table}"
-    path = "/geo/series/GSEnnn/GSE1/matrix/GSE1_series_matrix.txt.gz"
+    path = "/series/GSEnnn/GSE1/matrix/GSE1_series_matrix.txt.gz"
     with serving({path: gzip.compress(f"{series}!series_matrix_table_end\n".encode())}) as ncbi:
         monkeypatch.setenv("ORTHOCAST_GEO_URL", ncbi.url)
         monkeypatch.setenv("ORTHOCAST_CACHE", str(tmp_path))
@@ -137,9 +142,12 @@ def test_every_verb_gives_the_local_result_by_grpc_and_by_http_on_one_process_or
             assert response.status == 200, response.data
             assert_same(response.json(), local)
             assert_same(response.json(), remote)
-        else:  # an artifact is named by the hash of its bytes
-            digest = kind_of(type(local)).digest
-            assert finished(way, response).split("/")[-1] == digest(local) == digest(remote)
+        else:
+            kind = kind_in(collection_in(stored := finished(way, response)))
+            made = kind.unpack(way.request("GET", f"/v1/{stored}:download").data)
+            if name == "build_compendium":  # it records each `file`, here a dataset's name
+                made = replace(made, studies=made.studies.assign(file=local.studies["file"]))
+            assert kind.digest(made) == kind.digest(local) == kind.digest(remote)
 
 
 def test_an_ambiguous_file_is_answered_with_its_choices(http, client, front, tmp_path):

@@ -5,7 +5,7 @@ import { byId, counted, make } from "./dom.js";
 import { choose, chosen, watchFiles } from "./files.js";
 import { contrast, forgetGroups, showGroups } from "./groups.js";
 import { ROLES, clearProblem, set, showError, showProblem, worded } from "./messages.js";
-import { withProgress } from "./progress.js";
+import { cancel, withProgress } from "./progress.js";
 import { listResults, showResult } from "./results.js";
 
 const DEMO = "simulated_colitis.tsv";
@@ -13,6 +13,8 @@ const SUGGESTIONS = { layout: ["matrix"], strand: ["unstranded", "forward", "rev
 const QUESTIONS = { sheet: "Which worksheet should be read?", gene: "Which column names the genes?" };
 
 let isMatrix = false;
+let latest = null; // the reading that is still wanted
+let lastNames = "";
 
 const role = (name) => byId(`role-${name}`);
 
@@ -26,7 +28,7 @@ watchFiles((field) => {
   if (field === "file") startAfresh();
   read();
 });
-byId("reading-options").onchange = read;
+byId("reading-options").onchange = byId("again").onclick = read;
 byId("comparison").onchange = byId("details").onchange = clearProblem;
 byId("experiment").onsubmit = (event) => {
   event.preventDefault();
@@ -51,7 +53,6 @@ export function clearExperiment() {
 }
 
 /** What was said of other data must not pass for this. A corrected file keeps it all. */
-let lastNames = "";
 function startAfresh() {
   const names = chosen.file.map((file) => file.name).join();
   if (names === lastNames && names) return;
@@ -68,7 +69,11 @@ export async function listDiseases() {
   byId("disease").replaceChildren(...first);
   const { rows } = await json("POST", ":atlas", { body: new URLSearchParams() });
   const diseases = rows.filter((row) => row.design === "disease");
-  const option = ({ disease, tissue }) => new Option(`${disease.replaceAll("_", " ")} (${tissue})`, disease);
+  const option = ({ disease, synonyms, tissue }) => {
+    const isAbbreviated = disease.length <= 4 && synonyms;
+    const words = isAbbreviated ? `${disease.toUpperCase()}, ${synonyms.split(",")[0]}` : disease.replaceAll("_", " ");
+    return new Option(`${words[0].toUpperCase()}${words.slice(1)} (${tissue})`, disease);
+  };
   byId("disease").append(...diseases.map(option));
   byId("tissues").replaceChildren(...[...new Set(diseases.map((row) => row.tissue))].sort().map((each) => new Option(each)));
 }
@@ -83,13 +88,19 @@ function readingFields() {
 }
 
 async function read() {
+  const mine = (latest = Symbol());
+  cancel();
   clearProblem();
   showReading(null);
   if (!chosen.file.length) return;
   const body = form(readingFields());
   try {
-    showReading(await withProgress("Reading your data", (how) => json("POST", ":validate", { body, ...how })));
+    const account = await withProgress("Reading your data", (how) => json("POST", ":validate", { body, ...how }));
+    if (mine !== latest) return;
+    showReading(account);
+    byId("again").hidden = Boolean(account);
   } catch (error) {
+    byId("again").hidden = error.code === 400; // the same file would get the same answer
     fail(error, "file");
   }
 }
@@ -100,6 +111,7 @@ function fail(error, field) {
 }
 
 function showReading(account) {
+  byId("again").hidden = true;
   byId("comparison").hidden = byId("details").hidden = !account;
   if (!account) return byId("reading").replaceChildren();
   const { samples, notes, warnings, rows } = account;

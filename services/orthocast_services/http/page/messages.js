@@ -96,9 +96,9 @@ function reveal(control) {
 export function showError(error, fallback) {
   const named = [...error.message.matchAll(MENTION)].map((mention) => meaning(mention)?.field);
   const implied = FIELDS.filter(([reasons]) => reasons.test(error.reason)).map(([, field]) => field);
-  const isOnShow = (field) => field && !byId(field).closest("[hidden]");
-  // A column to name is one way out among others; the cause is in the file.
-  const field = [...implied, ...named.filter((each) => !each?.startsWith("role-"))].find(isOnShow);
+  // A reading option is one way out among others; the cause is in the file.
+  const isOnShow = (field) => field && !byId(field).closest("[hidden], #reading-options");
+  const field = [...implied, ...named].find(isOnShow);
   showProblem(field ?? fallback, OWN_WORDS[error.reason] ?? error.message);
 }
 
