@@ -14,7 +14,13 @@ from orthocast.science.arrays import Ints, Mask
 from orthocast.science.dataset import Species
 from orthocast.science.genes.dates import DATE_LIKE, former_symbols
 from orthocast.science.genes.species import likeliest_species, species_with_note
-from orthocast.science.genes.table import UNKNOWN, GeneTable, ortholog_positions, require_species
+from orthocast.science.genes.table import (
+    UNKNOWN,
+    GeneTable,
+    is_ensembl,
+    ortholog_positions,
+    require_species,
+)
 from orthocast.wording import listing
 
 Identifiers: TypeAlias = "pd.Index[str] | pd.Series[str] | list[str] | tuple[str, ...]"
@@ -64,8 +70,8 @@ def resolve(ids: Identifiers, table: GeneTable, *, species: Species | None = Non
     require_species(table.orthologs, species or "human")
     keys = _keys(index)
     candidates = _candidates(keys, table)
-    _require_known_genes(index, _known(candidates))
-    found, species_note = species_with_note(_known(candidates), species)
+    _require_known_genes(index, by_species := _known(candidates))
+    found, species_note = species_with_note(by_species, species)
     entrez, repaired, ambiguous = _identify(keys, candidates, table, found)
 
     positions = table.positions(entrez)
@@ -84,7 +90,7 @@ def resolve(ids: Identifiers, table: GeneTable, *, species: Species | None = Non
         ids=index,
         species=found,
         entrez=entrez,
-        symbols=pd.Index(symbols.to_pandas()),
+        symbols=pd.Index(pd.array(symbols, "str"), copy=False),
         has_ortholog=ortholog_positions(table.orthologs, entrez, found) >= 0,
         unusable={
             "no gene identifier": np.asarray(pc.is_in(keys, pa.array(GAPS))),
@@ -101,7 +107,8 @@ def _keys(ids: Identifiers) -> pa.Array:
 
 def _candidates(keys: pa.Array, table: GeneTable) -> dict[Species, Ints]:
     """The gene that each key names in each species, as it is written or else respelt."""
-    if (versioned := np.asarray(pc.match_substring_regex(keys, _VERSIONED))).any():
+    if is_ensembl(keys).any():
+        versioned = pc.match_substring_regex(keys, _VERSIONED)
         bare = pc.list_element(pc.split_pattern(keys.filter(versioned), "."), 0)
         keys = pc.replace_with_mask(keys, versioned, bare)
     decorated = ~np.asarray(pc.ascii_is_alnum(keys)) | np.asarray(pc.starts_with(keys, "X"))
@@ -109,9 +116,9 @@ def _candidates(keys: pa.Array, table: GeneTable) -> dict[Species, Ints]:
     written = keys.take(rows)
     forms, owners = [keys], []
     for pattern, replacement in _RESPELLINGS:
-        changed = pc.match_substring_regex(written, pattern)
-        forms.append(pc.replace_substring_regex(written.filter(changed), pattern, replacement))
-        owners.append(rows[np.asarray(changed)])
+        if (changed := pc.match_substring_regex(written, pattern)).true_count:
+            forms.append(pc.replace_substring_regex(written.filter(changed), pattern, replacement))
+            owners.append(rows[np.asarray(changed)])
     named = _named(pa.concat_arrays(forms), table)
     genes, start = named[:, : len(keys)], len(keys)
     for rows in owners:
@@ -123,22 +130,17 @@ def _candidates(keys: pa.Array, table: GeneTable) -> dict[Species, Ints]:
 
 def _named(keys: pa.Array, table: GeneTable) -> Ints:
     """(species, keys): the gene with that very name or Entrez id."""
-    distinct = keys.dictionary_encode()
-    names = distinct.dictionary
-    # Hashing the keys is several times faster than hashing the table's many more names.
-    slots = np.asarray(pc.index_in(pa.array(table.names["name"]), names).fill_null(-1))
-    hits = np.flatnonzero(slots >= 0)
-    genes = np.full((len(table.species), len(names)), UNKNOWN)
-    genes[:, slots[hits]] = [table.names[one].to_numpy()[hits] for one in table.species]
-
-    is_number = pc.and_(pc.ascii_is_decimal(names), pc.less(pc.binary_length(names), 13))
-    entrez = np.asarray(names.filter(is_number).cast(pa.int64()))
-    positions = table.positions(entrez)
-    owners = pa.array(table.genes["species"]).take(pa.array(positions, mask=positions < 0))
-    for of_species, one in zip(genes, table.species, strict=True):
-        is_own = np.asarray(pc.equal(owners, one).fill_null(False))
-        of_species[np.asarray(is_number)] = np.where(is_own, entrez, UNKNOWN)
-    return genes[:, np.asarray(distinct.indices)]
+    genes = table.named(keys)
+    numbers = np.flatnonzero(pc.ascii_is_decimal(keys))
+    numbers = numbers[np.asarray(pc.binary_length(keys))[numbers] < 13]
+    if len(numbers):
+        entrez = np.asarray(keys.take(numbers).cast(pa.int64()))
+        positions = table.positions(entrez)
+        owners = pa.array(table.genes["species"]).take(pa.array(positions, mask=positions < 0))
+        for of_species, one in zip(genes, table.species, strict=True):
+            is_own = np.asarray(pc.equal(owners, one).fill_null(False))
+            of_species[numbers] = np.where(is_own, entrez, UNKNOWN)
+    return genes
 
 
 def _known(candidates: dict[Species, Ints]) -> dict[Species, Mask]:
@@ -166,7 +168,9 @@ def _identify(
     # Renaming moves symbols towards the human ones, so a symbol that only another species has
     # stands for its ortholog, unless that gene is already here under its own name.
     for lender in (one for one in _LENDERS if one != species and one in candidates):
-        unknown = np.flatnonzero(entrez == UNKNOWN)
+        unknown = np.flatnonzero((entrez == UNKNOWN) & (candidates[lender] != UNKNOWN))
+        if not len(unknown):
+            continue
         partner = ortholog_positions(table.orthologs, candidates[lender][unknown], lender)
         rows, partner = unknown[partner >= 0], partner[partner >= 0]
         genes = table.orthologs[f"{species}_entrez"].to_numpy()[partner]

@@ -1,14 +1,16 @@
 """The gene table: the genes of each species, their names, and their one-to-one human orthologs."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from orthocast.errors import PreconditionError
 from orthocast.provenance import Provenance
-from orthocast.science.arrays import Ints
+from orthocast.science.arrays import Ints, Mask
 from orthocast.science.dataset import ANIMALS, SPECIES, Animal, Species
 from orthocast.wording import listing
 
@@ -49,6 +51,24 @@ class GeneTable:
         rows = np.searchsorted(known, entrez).clip(max=len(known) - 1)
         return np.where(known[rows] == entrez, rows, -1)
 
+    def named(self, keys: pa.Array) -> Ints:
+        """(species, keys): the gene with that very name, in upper case, or UNKNOWN."""
+        names, rows = self._names if is_ensembl(keys).any() else self._symbols
+        found = np.asarray(pc.index_in(keys, names).fill_null(-1))
+        rows, is_found = rows[found], found >= 0
+        return np.array([self.names[one].to_numpy()[rows] * is_found for one in self.species])
+
+    @cached_property
+    def _names(self) -> tuple[pa.Array, Ints]:
+        return pa.array(self.names["name"]), np.arange(len(self.names))
+
+    @cached_property
+    def _symbols(self) -> tuple[pa.Array, Ints]:
+        """Three names in four are Ensembl ids, which most files need not be searched for."""
+        names = pa.array(self.names["name"])
+        rows = np.flatnonzero(~is_ensembl(names))
+        return names.take(rows), rows
+
     def as_human(self, entrez: Ints) -> Ints:
         """Entrez ids, in which an animal's gene takes that of its human ortholog if it has one."""
         for animal in animals_of(self.orthologs):
@@ -66,6 +86,11 @@ class GeneTable:
             f"Gene table {self.version}: {listing(pairs)} orthologs among "
             f"{len(self.genes):,} genes, which have {len(self.names):,} names.",
         )
+
+
+def is_ensembl(names: pa.Array) -> Mask:
+    """The shortest id, a human one, has 15 characters. ENSA is a symbol."""
+    return np.asarray(pc.starts_with(names, "ENS")) & (np.asarray(pc.binary_length(names)) >= 15)
 
 
 def animals_of(orthologs: pd.DataFrame) -> tuple[Animal, ...]:
