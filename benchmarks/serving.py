@@ -26,6 +26,7 @@ import pandas as pd
 
 import orthocast
 from benchmarks.measure import ORTHOCAST, best_seconds, print_header, print_row
+from benchmarks.release import importing_from, unpack_release
 from orthocast.usecases.demo import DEMO_TISSUE, demo_experiment
 from orthocast.v1.experiment_pb2 import Experiment
 from orthocast.v1.prediction_pb2 import PredictRequest
@@ -34,7 +35,6 @@ from orthocast_services.http.replies import TABLE_TYPES
 from tests.servers import ADMIN_KEY, Http, server_process
 
 SECONDS_UNDER_LOAD = 5
-RELEASE = "7a43953"
 SERVICES = "ingestion", "effects", "prediction"
 
 
@@ -116,10 +116,7 @@ def echo(stack: ExitStack, folder: Path, server: Any) -> None:
 
 
 def released_server(stack: ExitStack, folder: Path) -> Any:
-    (root := folder / "release").mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).parents[1])
-    subprocess.run(["tar", "-x", "-C", root, "shared", "services"], input=archive, check=True)
-    with patch.dict(os.environ, PYTHONPATH=f"{root / 'shared'}:{root / 'services'}"):
+    with patch.dict(os.environ, importing_from(root := unpack_release(folder))):
         return stack.enter_context(server_process(root, *SERVICES, admin_key=ADMIN_KEY))
 
 

@@ -30,9 +30,13 @@ from orthocast.wire.table import parts_of
 from orthocast_services.context import CallContext, ProjectContext
 from orthocast_services.requests import SentStudies, request_of
 from orthocast_services.runtime.call import Call
+from orthocast_services.runtime.lanes import Portable
 from orthocast_services.runtime.names import parse
 from orthocast_services.runtime.service import Service
 from orthocast_services.runtime.workspace import Workspace
+
+# The others wait on the network, or keep artifacts that are too large to hold in every process.
+PORTABLE = "effects", "prediction", "applicability"
 
 
 def with_verbs(name: str, service: Service) -> Service:
@@ -40,11 +44,14 @@ def with_verbs(name: str, service: Service) -> Service:
     handlers, jobs = dict(service.handlers), dict(service.jobs)
     for verb in (verb_named(verb) for verb, route in VERBS.items() if route.service == name):
         for message in message_types(verb.route):
-            response = method_taking(message).output_type.name
+            method = method_taking(message)
+            response = method.output_type.name
             if response == "Operation":
                 handlers[message], jobs[message] = partial(_start, verb), partial(_work, verb)
             else:
-                handlers[message] = partial(_answer, verb, _RESPONSES[response])
+                handler = partial(_answer, verb, _RESPONSES[response])
+                is_portable = name in PORTABLE and not method.client_streaming
+                handlers[message] = Portable(handler) if is_portable else handler
     return replace(service, handlers=handlers, jobs=jobs)
 
 

@@ -1,5 +1,6 @@
 """Where long work runs, and who hears of its progress."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -8,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from orthocast.cluster.settings import chosen_cluster
@@ -19,8 +21,16 @@ Progress = Callable[[str, int, int], None]
 """Called with (stage, done, total). Raising from it cancels the work."""
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """Those that the process may run on, and no more than its container's limit, rounded up."""
+    cores = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    files = (cgroup / name for name in ("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))
+    match [word for file in files if file.exists() for word in file.read_text().split()]:
+        case [quota, period] if quota.isdecimal():
+            return min(cores, math.ceil(int(quota) / int(period)))
+    return cores
 
 
 _blas_lock = threading.Lock()

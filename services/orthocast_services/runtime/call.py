@@ -24,6 +24,7 @@ from orthocast.wire.chunks import assemble, chunks_of
 from orthocast_services.runtime.access import admit
 from orthocast_services.runtime.callers import Caller
 from orthocast_services.runtime.envelope import Envelope
+from orthocast_services.runtime.lanes import Encoded
 from orthocast_services.runtime.names import Name, checked_labels, parse
 from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.queue import OperationRecord, operation_of
@@ -161,7 +162,9 @@ class Call(Workspace):
             call = Call(self.process, self.caller, project, request, envelope, self.ticket)
             with self.ticket.memory.passing(), self.ticket.memory.reading():
                 answer = local.handlers[type(request)](call, request)
-                return list(answer) if isinstance(answer, Iterator) else answer
+                if not isinstance(answer, Iterator):
+                    return answer
+                return [part.parsed() if isinstance(part, Encoded) else part for part in answer]
         if service not in self.process.peers:
             raise PreconditionError(
                 "NO_PEER", f"This process lacks the {service} service; add it to ORTHOCAST_PEERS."

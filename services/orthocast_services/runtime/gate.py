@@ -42,7 +42,7 @@ class Gate:
     request_type: type[Message]
     handler: Callable[[Call, Any], Any]
 
-    def __call__(self, envelope: Envelope) -> Generator[Message, None, None]:
+    def __call__(self, envelope: Envelope) -> Generator[Any, None, None]:
         """The responses, or an OrthocastError. A transport that stops early must close this."""
         start, stalled = time.perf_counter(), []
         error: OrthocastError | None = abandoned()

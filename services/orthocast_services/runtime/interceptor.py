@@ -13,6 +13,7 @@ from orthocast.wire.channel import REQUEST_ID_HEADER
 from orthocast.wire.errors import status_of
 from orthocast_services.runtime.envelope import Envelope, abandoned
 from orthocast_services.runtime.gate import Gate
+from orthocast_services.runtime.lanes import Encoded
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Intercepted:
         context.set_trailing_metadata(trailers)
         try:
             with closing(self.gate(envelope)) as responses:
-                yield from (response.SerializeToString() for response in responses)
+                for each in responses:
+                    yield each.content if isinstance(each, Encoded) else each.SerializeToString()
         except OrthocastError as error:
             status = rpc_status.to_status(status_of(error))
             context.set_code(status.code)

@@ -11,6 +11,8 @@ from orthocast_services.runtime.capacity import Capacity, Claim
 
 MIB = 2**20
 RESIDENT_BYTES = 640 * MIB  # the code, the bundled tables, and the few calls whose turn it is
+CHILD_BYTES = 384 * MIB  # the same for each further process, with its cache
+CHILD_CACHE_BYTES = 64 * MIB
 LEAST_WORKING_BYTES = 128 * MIB  # enough to predict from an ordinary experiment
 WORKING_COPIES = 4  # of a matrix, at the peak of parsing, storing or measuring it
 UNCOUNTED_BYTES = MIB  # so that a small call, such as a delete, never waits for memory
@@ -51,13 +53,19 @@ class Reservation:
             self._memory.grow(self._claim, self._needed + size, waits)
             self._needed += size
 
+    def needed(self) -> int:
+        return self._needed
+
+    def return_to(self, needed: int) -> None:
+        self._needed = needed
+        self._memory.shrink(self._claim, max(needed, 0))
+
     @contextmanager
     def passing(self) -> Iterator[None]:
         """Give back what the block adds, because none of its data outlives it."""
-        before = self._needed
+        before = self.needed()
         yield
-        self._needed = before
-        self._memory.shrink(self._claim, max(before, 0))
+        self.return_to(before)
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -10,7 +10,8 @@ from orthocast.wire.channel import Channel
 from orthocast_services.runtime.cache import Cache
 from orthocast_services.runtime.capacity import Capacity
 from orthocast_services.runtime.credentials import Authenticator
-from orthocast_services.runtime.memory import LEAST_WORKING_BYTES, RESIDENT_BYTES
+from orthocast_services.runtime.lanes import Lanes
+from orthocast_services.runtime.memory import CHILD_BYTES, LEAST_WORKING_BYTES, RESIDENT_BYTES
 from orthocast_services.runtime.queue import Queue
 from orthocast_services.runtime.service import Service
 from orthocast_services.runtime.settings import Settings
@@ -29,7 +30,8 @@ class Process:
         self.authenticator = Authenticator(settings, self.store)
         cache_bytes = min(settings.cache_bytes, settings.memory_bytes // 8)
         self.cache = Cache(cache_bytes)
-        for_work = max(settings.memory_bytes - cache_bytes - RESIDENT_BYTES, LEAST_WORKING_BYTES)
+        set_aside = cache_bytes + RESIDENT_BYTES + CHILD_BYTES * (settings.processes - 1)
+        for_work = max(settings.memory_bytes - set_aside, LEAST_WORKING_BYTES)
         self.memory = Capacity("MEMORY_BYTES", for_work, "bytes of memory", share=3 / 4)
         self.calls = Capacity(
             "MAX_CONCURRENT_CALLS", settings.max_concurrent_calls, "calls at a time", share=1 / 2
@@ -38,6 +40,7 @@ class Process:
             "MAX_BUFFERED_BYTES", 2 * settings.max_buffered_bytes, "bytes of data", share=1 / 2
         )
         self.turns = Turns(settings.max_computing_calls)
+        self.lanes = Lanes(settings, list(services), log)
         self.watchdog = Watchdog(settings.idle_seconds)
         self.peers = {
             service: Channel(address, settings.tls_toward(address))
@@ -54,6 +57,7 @@ class Process:
         return Runner(progress=progress)
 
     def close(self) -> None:
+        self.lanes.close()
         self.watchdog.close()
         for channel in self.peers.values():
             channel.close()

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import (
     Field,
@@ -20,16 +20,22 @@ from pydantic_settings import SettingsError
 
 from orthocast.addresses import host_of, is_loopback
 from orthocast.limits import GIB
+from orthocast.runner import usable_cores
 from orthocast.store.records import FENCE_SECONDS
 from orthocast.wire.channel import Tls
 from orthocast_services.runtime.inputs import folder_at
-from orthocast_services.runtime.memory import available_bytes
+from orthocast_services.runtime.memory import CHILD_BYTES, available_bytes
 from orthocast_services.runtime.names import SEGMENT
 from orthocast_services.runtime.store_settings import StoreSettings, bad_setting, variable
 
 Schema = TypeVar("Schema", bound=StoreSettings)
 RoleName = Literal["reader", "submitter", "writer", "admin"]
 ADMIN_KEY_LENGTH = 32
+
+
+def _processes(given: dict[str, Any]) -> int:
+    """One for each core, while the further ones take at most an eighth of the memory."""
+    return min(usable_cores(), 1 + int(given.get("memory_bytes", 0)) // 8 // CHILD_BYTES)
 
 
 class Settings(StoreSettings):
@@ -62,8 +68,11 @@ class Settings(StoreSettings):
     oidc_roles: dict[str, dict[str, RoleName]] = Field(default_factory=dict)
 
     memory_bytes: PositiveInt = Field(default_factory=available_bytes)
+    processes: PositiveInt = Field(default_factory=_processes)
     max_concurrent_calls: PositiveInt = 256
-    max_computing_calls: PositiveInt = 4
+    max_computing_calls: PositiveInt = Field(
+        default_factory=lambda given: max(4, 2 * given.get("processes", 1))
+    )
     max_buffered_bytes: PositiveInt = 4 * GIB
     max_queued_operations: PositiveInt = 100
     cache_bytes: NonNegativeInt = GIB // 2

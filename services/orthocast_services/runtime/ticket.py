@@ -19,6 +19,7 @@ class Ticket:
         self._process, self._account, self._checkpoint = process, account, checkpoint
         self._end_turn: Callable[[], None] | None = None
         self._waiting_since: float | None = None
+        self.has_lane = False
         cleanup.enter_context(process.calls.claim(account, 1))
         self._buffered = cleanup.enter_context(process.buffers.claim(account))
         claim = cleanup.enter_context(process.memory.claim(account))
@@ -35,23 +36,23 @@ class Ticket:
 
     @contextmanager
     def computing(self) -> Iterator[None]:
-        self._take_turn()
+        self.take_turn()
         try:
             yield
         finally:
-            self._give_turn()
+            self.give_turn()
 
     @contextmanager
     def idle(self) -> Iterator[None]:
         """Within `computing`: let others compute while this call waits for the network."""
-        self._give_turn()
+        self.give_turn()
         yield
-        self._take_turn()
+        self.take_turn()
 
-    def _take_turn(self) -> None:
+    def take_turn(self) -> None:
         self._end_turn = self._process.turns.take(self._account, self._checkpoint)
 
-    def _give_turn(self) -> None:
+    def give_turn(self) -> None:
         if end := self._end_turn:
             self._end_turn = None
             end()

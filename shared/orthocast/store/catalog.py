@@ -31,7 +31,7 @@ RECOVERED = "recovered"  # the creator of an entry that was rebuilt
 class Catalog:
     def __init__(self, store: Store) -> None:
         self.store, self.indexes = store, Indexes(store)
-        self._entries, self._quotas = Records(store, Entry), Quotas(store)
+        self._entries, self.quotas = Records(store, Entry), Quotas(store)
 
     def find(self, name: str) -> Entry | None:
         entry = self._entries.find(name)
@@ -117,7 +117,7 @@ class Catalog:
         if not self.stands(claim):  # or long work would leave bytes in a project that is erased
             raise _deleted_meanwhile()
         if self.recorded(name) is None:
-            self._quotas.spend(project_of(name), len(content))
+            self.quotas.spend(project_of(name), len(content))
         new = Entry(
             name=name,
             life=secrets.token_hex(8),
