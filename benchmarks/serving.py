@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache, partial
 from operator import itemgetter
 from pathlib import Path
@@ -28,9 +29,10 @@ import orthocast
 from benchmarks.measure import ORTHOCAST, best_seconds, print_header, print_row
 from benchmarks.release import importing_from, unpack_release
 from orthocast.usecases.demo import DEMO_TISSUE, demo_experiment
+from orthocast.usecases.effects import EFFECTS, measure_effects
 from orthocast.v1.experiment_pb2 import Experiment
 from orthocast.v1.prediction_pb2 import PredictRequest
-from orthocast.wire.table import table_of
+from orthocast.wire.table import frame_of, table_of
 from orthocast_services.http.replies import TABLE_TYPES
 from tests.servers import ADMIN_KEY, Http, server_process
 
@@ -195,7 +197,36 @@ def batch(stack: ExitStack, folder: Path, server: Any) -> None:
     print_row(f"{len(files)} experiments", *times.values(), times["server"] / times["local"])
 
 
-PARTS = {part.__name__: part for part in (echo, throughput, whole_jobs, over_http, batch)}
+def many(stack: ExitStack, folder: Path, server: Any) -> None:
+    """Each contrast is the demo's with noise added, stored by itself, and new to the cache."""
+    client, base = server.client(), measure_effects(demo_experiment())
+    rng = np.random.default_rng(0)
+
+    def stored() -> str:
+        noise = rng.normal(size=len(base.table))
+        moved = {name: base.table[name] + noise for name in ("statistic", "effect", "log2fc")}
+        return str(client.stored(EFFECTS, replace(base, table=base.table.assign(**moved))))
+
+    names = [stored() for _ in range(1000)]
+
+    def unstored(name: str) -> None:
+        request = PredictRequest(parent=client.parent, experiment=Experiment(effects=name))
+        frame_of(part.table for part in client.call(request))
+
+    def each(call: Callable[[str], object], chosen: list[str]) -> float:
+        return best_seconds(lambda: [call(name) is None for name in chosen], 1)
+
+    together = best_seconds(partial(client.predict_many, names), 2)
+    print_header("stored contrasts", "seconds", "1,000 in one call ÷ this")
+    print_row("1,000 in one call", together, 1)
+    for title, seconds in (
+        ("100 calls of Translate", each(client.predict, names[:100])),
+        ("100 calls of Predict", each(unstored, names[100:200])),
+    ):
+        print_row(title, seconds, together / seconds)
+
+
+PARTS = {part.__name__: part for part in (echo, throughput, whole_jobs, over_http, batch, many)}
 
 
 def main(*parts: str) -> None:

@@ -112,12 +112,23 @@ class CallContext(ProjectContext):
         options |= source.options
         if measured := self._measured(source.message, options):
             return measure_effects(measured, **options)  # refuses options that come too late
+        return self.call.load(EFFECTS, self._measure(source, options))
+
+    def effects_loader(self, source: Any, **options: Any) -> Callable[[], Effects]:
+        if source.message.HasField("table"):
+            return super().effects_loader(source, **options)
+        options |= source.options
+        name = source.message.effects or self._measure(source, options)
+        late = options if source.message.effects else {}
+        return lambda: measure_effects(self.call.skim(EFFECTS, name, "account", "quality"), **late)
+
+    def _measure(self, source: SentExperiment, options: Mapping[str, Any]) -> str:
         request = CreateEffectsRequest(
             **self._creating(), dataset=self._dataset_name(source, options)
         )
         for field, value in ExperimentRequest(**options).given():
             put(request.options, field.name, field.option, value)
-        return self.call.load(EFFECTS, self.call.ask("effects", request).name)
+        return str(self.call.ask("effects", request).name)
 
     def _measured(self, sent: Experiment, options: Mapping[str, Any]) -> Effects | None:
         if sent.effects:

@@ -24,6 +24,7 @@ from .verbs.lineage import lineage as lineage
 from .verbs.match import match as match
 from .verbs.pathways import pathways as pathways
 from .verbs.predict import predict as predict
+from .verbs.predict_many import predict_many as predict_many
 from .verbs.rescue import rescue as rescue
 from .verbs.suggest_pairs import suggest_pairs as suggest_pairs
 from .verbs.targets import targets as targets

@@ -81,6 +81,13 @@ class Call(Workspace):
             limits.will_use(self.process.cache.size_of(entry.identity))  # it is worked on anyway
         return value
 
+    def skim(self, kind: Kind[Value], reference: str, *unread: str) -> Value:
+        """One of many `source`s, neither held nor cached, with the `unread` tables left empty."""
+        entry = self.source(kind, reference)
+        self.envelope.logged.setdefault("read", []).append(entry.name)
+        limits.will_use(entry.size)
+        return kind.unpack(self.process.catalog.read(entry), unread)
+
     def stage(self, kind: Kind[Any], value: Any, content: bytes | None = None) -> Entry:
         """Nothing is stored for a caller who has given up."""
         self.envelope.checkpoint()

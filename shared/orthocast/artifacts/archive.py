@@ -10,10 +10,10 @@ import json
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import IO, Any, Generic, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -37,6 +37,8 @@ _SPOOLED_BYTES = 2**27
 MANIFEST = "manifest.json"
 _BAD_BYTES = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError)
 _BAD_FIELDS = (AttributeError, LookupError, TypeError, ValueError)
+_UNREAD = object()
+_hints_of: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 _PLAIN = {"PLAIN", "RLE"}  # the second is for gaps and flags
 _SCALARS = {str: (str,), bool: (bool,), int: (int,), float: (int, float)}
 
@@ -76,13 +78,14 @@ class Kind(Generic[Value]):
                 with archive.open(member, "w") as content:
                     content.writelines(parts)
 
-    def unpack(self, content: bytes | Path) -> Value:
+    def unpack(self, content: bytes | Path, unread: Iterable[str] = ()) -> Value:
+        """The tables named in `unread` are left empty."""
         with _opened(content, self.name) as (archive, manifest):
             self._check(manifest["kind"], manifest["format_version"])
             decode = partial(_decode, archive=archive)
             if migrate := self.migrations.get(manifest["format_version"]):
                 return migrate(manifest["fields"], decode)
-            value: Value = decode(manifest["fields"], self.schema)
+            value: Value = decode(manifest["fields"] | dict.fromkeys(unread, _UNREAD), self.schema)
             return value
 
     def save(self, value: Value, path: PathLike) -> None:
@@ -188,11 +191,11 @@ def _decode(stored: Any, hint: Any, archive: _Archive) -> Any:
         choices = [argument for argument in arguments if argument is not NoneType]
         return _decode(stored, choices[0], archive) if len(choices) == 1 else stored
     if origin is pd.DataFrame:
-        return _read_table(archive, stored)
+        return pd.DataFrame() if stored is _UNREAD else _read_table(archive, stored)
     if origin is np.ndarray:
         return _read_array(archive.member(stored))
     if isinstance(origin, type) and dataclasses.is_dataclass(origin):
-        hints = get_type_hints(origin)
+        hints = _hints_of(origin)
         return origin(**{key: _decode(item, hints[key], archive) for key, item in stored.items()})
     if origin is dict:
         return {key: _decode(item, arguments[1], archive) for key, item in stored.items()}

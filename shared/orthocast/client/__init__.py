@@ -32,6 +32,7 @@ class Client(Session):
     cell_types = OnServer(lambda: orthocast.cell_types)
     pathways = OnServer(lambda: orthocast.pathways)
     predict = OnServer(lambda: orthocast.predict)
+    predict_many = OnServer(lambda: orthocast.predict_many)
     rescue = OnServer(lambda: orthocast.rescue)
     suggest_pairs = OnServer(lambda: orthocast.suggest_pairs)
     targets = OnServer(lambda: orthocast.targets)

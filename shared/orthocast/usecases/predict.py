@@ -64,7 +64,7 @@ def translate(
         seed=model.provenance.seed,
         ortholog_version=model.provenance.ortholog_version,
     )
-    notes = (*_notes(effects, model, contrast, typical), count, *verdict.notes)
+    notes = (*translation_notes(effects, model, contrast, typical), count, *verdict.notes)
     return Prediction(table, verdict, method, notes, provenance)
 
 
@@ -81,7 +81,9 @@ def assess(
     method, contrast = model.method(method), open_contrast(effects, model, tissue)
     typical = typical_response(disease, atlas, model, method, contrast.tissue)
     verdict = assess_contrast(model, contrast, method, typical, classifier)
-    return replace(verdict, notes=(*_notes(effects, model, contrast, typical), *verdict.notes))
+    return replace(
+        verdict, notes=(*translation_notes(effects, model, contrast, typical), *verdict.notes)
+    )
 
 
 def open_contrast(effects: Effects, model: Model, tissue: str | None) -> AnimalContrast:
@@ -120,7 +122,7 @@ def typical_response(
     )
 
 
-def _notes(
+def translation_notes(
     effects: Effects, model: Model, contrast: AnimalContrast, typical: Typical | None
 ) -> tuple[str, ...]:
     notes = [*effects.notes, contrast.tissue_note]

@@ -195,6 +195,54 @@ class PredictRequest(_message.Message):
 Global___PredictRequest: _TypeAlias = PredictRequest  # noqa: Y015
 
 @_typing.final
+class PredictManyRequest(_message.Message):
+    """The request of PredictMany. From `model` on, its fields are those of PredictRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_FIELD_NUMBER: _builtins.int
+    EXPERIMENTS_FIELD_NUMBER: _builtins.int
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    TISSUE_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    DISEASE_FIELD_NUMBER: _builtins.int
+    ATLAS_FIELD_NUMBER: _builtins.int
+    parent: _builtins.str
+    model: _builtins.str
+    tissue: _builtins.str
+    method: _builtins.str
+    disease: _builtins.str
+    atlas: _builtins.str
+    @_builtins.property
+    def experiments(self) -> _containers.RepeatedCompositeFieldContainer[_reports_pb2.NamedExperiment]: ...
+    @_builtins.property
+    def options(self) -> _experiment_pb2.ExperimentOptions:
+        """For all of `experiments`, unless one has its own. With `group`, each level in `case` is an
+        experiment by itself.
+        """
+
+    def __init__(
+        self,
+        *,
+        parent: _builtins.str = ...,
+        experiments: _abc.Iterable[_reports_pb2.NamedExperiment] | None = ...,
+        options: _experiment_pb2.ExperimentOptions | None = ...,
+        model: _builtins.str = ...,
+        tissue: _builtins.str = ...,
+        method: _builtins.str = ...,
+        disease: _builtins.str = ...,
+        atlas: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "disease", b"disease", "experiments", b"experiments", "method", b"method", "model", b"model", "options", b"options", "parent", b"parent", "tissue", b"tissue"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PredictManyRequest: _TypeAlias = PredictManyRequest  # noqa: Y015
+
+@_typing.final
 class PredictResponse(_message.Message):
     """The next rows of a prediction. Only the first message has more than `table`."""
 

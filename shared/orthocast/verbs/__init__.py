@@ -27,6 +27,7 @@ VERBS = {
     "predict": Route(
         "predict", "prediction", ("prediction.TranslateRequest", "prediction.PredictRequest")
     ),
+    "predict_many": Route("predict-many", "prediction", ("prediction.PredictManyRequest",)),
     "applicability": Route(
         "applicability", "applicability", ("applicability.AssessApplicabilityRequest",)
     ),

@@ -1,6 +1,7 @@
 """Where a verb gets its inputs and leaves what it makes."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, overload
 
 import pandas as pd
@@ -68,6 +69,12 @@ class Context:
     def effects(self, source: Experiment, **options: Unpack[ExperimentOptions]) -> Effects:
         """The experiment's effects, which a server stores."""
         return measure_effects(source, **options)
+
+    def effects_loader(
+        self, source: Experiment, **options: Unpack[ExperimentOptions]
+    ) -> Callable[[], Effects]:
+        """For one of many: it runs on any thread, keeps nothing, and may omit the `account`."""
+        return partial(self.effects, source, **options)
 
     def title(self, source: Experiment) -> str:
         return file_title(source)

@@ -1,0 +1,93 @@
+"""Many contrasts in one call, and a prediction of only some columns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import orthocast
+from orthocast.errors import InputError, NotFoundError
+from orthocast.usecases.effects import EFFECTS, measure_effects
+from orthocast.v1.experiment_pb2 import Experiment
+from orthocast.v1.prediction_pb2 import PredictRequest
+from orthocast.wire.table import frame_of
+from tests.servers import ADMIN_KEY, Http, server_in_process
+from tests.simulated import experiment
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("many")
+    with server_in_process(folder, admin_key=ADMIN_KEY, http_listen="127.0.0.1:0") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def contrasts():
+    matrix = experiment()
+    return {
+        "whole": measure_effects(matrix),
+        "reversed": measure_effects(matrix, flip=True),
+        "fewer genes": measure_effects(matrix.iloc[100:]),
+    }
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "fit"}, {"disease": "other", "tissue": "gut"}])
+def test_each_column_is_that_contrasts_own_prediction(contrasts, options):
+    table = orthocast.predict_many(contrasts, **options)
+    assert list(table) == ["human_entrez", "human_symbol", *contrasts]
+    for name, effects in contrasts.items():
+        alone = orthocast.predict(effects, **options)
+        column = table.set_index("human_entrez")[name].dropna()
+        assert len(column) == len(alone)
+        np.testing.assert_array_equal(
+            column[alone["human_entrez"]], alone["prediction"].astype("float32")
+        )
+        for field in "verdict", "probability", "expected_r":
+            assert table.attrs["verdicts"][name][field] == alone.attrs["applicability"][field]
+        for warning in alone.attrs["warnings"]:
+            assert warning | {"message": f"{name}: {warning['message']}"} in table.attrs["warnings"]
+
+
+def test_stored_contrasts_give_the_local_table_over_grpc_and_http(server, contrasts):
+    client = server.client()
+    stored = {client.stored(EFFECTS, effects): effects for effects in contrasts.values()}
+    names = list(stored)
+    local = orthocast.predict_many({name.rpartition("/")[2]: stored[name] for name in names})
+    remote = client.predict_many(names)
+    pd.testing.assert_frame_equal(remote, local, check_exact=True)
+    assert remote.attrs == local.attrs
+    answer = Http(server, client.parent, ADMIN_KEY).post(":predict_many", file=names).json()
+    rows = pd.DataFrame(answer["rows"], columns=answer["columns"]).astype(local.dtypes)
+    pd.testing.assert_frame_equal(rows, local, check_exact=True)
+    assert not client.list("predictions")
+    with pytest.raises(NotFoundError, match="gone: "):
+        client.predict_many({"here": names[0], "gone": f"{client.parent}/effects/{'0' * 64}"})
+
+
+def test_a_table_of_contrasts_and_a_matrix_need_no_preparing(server):
+    long = orthocast.contrasts(experiment(), control="c")
+    for given in long, experiment():
+        local = orthocast.predict_many([given])
+        assert local.shape[1] == 3
+        pd.testing.assert_frame_equal(server.client().predict_many([given]), local)
+
+
+def test_a_mask_picks_columns_and_the_stored_prediction_stays_whole(server, contrasts):
+    client, whole = server.client(), orthocast.predict(effects := contrasts["whole"])
+    shown = ["human_entrez", "fit_high", "prediction"]
+    for predict in orthocast.predict, client.predict:
+        table = predict(effects, fields="fit_high,prediction")
+        pd.testing.assert_frame_equal(table, whole[shown], check_exact=True)
+        assert table.attrs == whole.attrs
+        with pytest.raises(InputError, match="'predicton'"):
+            predict(effects, fields=["predicton"])
+    (stored,) = client.list("predictions")
+    pd.testing.assert_frame_equal(client.read(stored["name"]), whole)
+
+    request = PredictRequest(
+        parent=client.parent,
+        experiment=Experiment(effects=client.stored(EFFECTS, effects)),
+        read_mask={"paths": ["prediction"]},
+    )
+    table = frame_of(part.table for part in client.call(request))
+    pd.testing.assert_frame_equal(table, whole[["human_entrez", "prediction"]], check_exact=True)
