@@ -1,13 +1,11 @@
 """The `orthocast-server` command."""
 
 import argparse
-import ctypes
 import logging
 import os
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -20,6 +18,7 @@ os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 from orthocast.errors import OrthocastError
 from orthocast.version import VERSION
 from orthocast_services.runtime.compiling import ensure_kernel_cache
+from orthocast_services.runtime.interpreter import prepare_interpreter
 from orthocast_services.runtime.server import serving
 from orthocast_services.runtime.settings import read_settings
 from orthocast_services.runtime.telemetry import json_logger
@@ -46,12 +45,8 @@ def main() -> None:
 
     # Whoever wants the page reads the terminal, where a line for each call would bury its address.
     log = json_logger(sys.stderr, logging.ERROR if is_for_page else logging.NOTSET)
-    # A warning's text may quote a user's data.
-    warnings.showwarning = lambda message, category, filename, lineno, file=None, line=None: (
-        log.warning("warning", type=category.__name__, place=f"{filename}:{lineno}")
-    )
+    prepare_interpreter(log)
     ensure_kernel_cache()
-    _keep_freed_memory()
     for stop in signal.SIGINT, signal.SIGTERM:
         signal.signal(stop, signal.default_int_handler)
     if is_for_page:
@@ -78,12 +73,3 @@ def _serve_page(port: int, names: Iterable[str], log: Any) -> str | None:
     except (OrthocastError, OSError) as error:
         return f"error: {error}".replace("ORTHOCAST_HTTP_LISTEN", "--port")
     return None
-
-
-def _keep_freed_memory() -> None:
-    """glibc returns each large block at once, and faulting it in again is a quarter of a call."""
-    trim_threshold, mmap_threshold, arena_max = -1, -3, -8
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(trim_threshold, 128 * 2**20)
-        mallopt(mmap_threshold, 16 * 2**20)
-        mallopt(arena_max, 2)

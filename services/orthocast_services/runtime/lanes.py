@@ -141,10 +141,6 @@ class Lanes:
         self._crowded = 0
         self._changed = threading.Condition()
 
-    @property
-    def processes(self) -> int:
-        return 1 + len(self._children)
-
     def answer(self, handler: Callable[["Call", Any], Any], call: "Call", request: Message) -> Any:
         if call.ticket.has_lane or not (taken := self._take()):
             return handler(call, request)
