@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from orthocast.errors import InputError
-from orthocast.formats.datasets import read_comparisons, read_dataset
+from orthocast.formats.datasets import read_dataset
 from orthocast.formats.tables import Upload
 from orthocast.notes import warnings_in
 from orthocast.usecases.genes import gene_table
@@ -147,8 +147,10 @@ def test_samples_that_sound_like_results_stay_samples(names):
 
 
 def test_the_samples_beside_results_can_be_read_instead():
-    table = laid_out("gene=gene|a=mean|b=mean|KO_log2FoldChange=fc|KO_pvalue=p")
-    assert list(dataset(table, layout="matrix").values) == ["a", "b"]
+    table = laid_out(
+        "|".join(["gene=gene", *map("{}=mean".format, "abcdef"), "KO_lfc=fc|KO_pval=p"])
+    )
+    assert list(dataset(table, layout="matrix").values) == list("abcdef")
 
 
 def test_unused_numbers_are_all_named():
@@ -189,8 +191,6 @@ def test_a_comparison_beside_others_is_chosen_and_brings_its_own_tests(first, se
     table = side_by_side(first, second)
     assert refusal(table).reason == "SEVERAL_FOLD_CHANGES"
     assert_reads_as(read(table, **choice), HET)
-    for found, source in zip(read_comparisons(upload(table)).values(), (KO, HET), strict=True):
-        assert_reads_as(found.values, source)
 
 
 @pytest.mark.parametrize(
@@ -286,7 +286,7 @@ def test_every_worksheet_of_results_counts_however_short():
     book = Upload("book", workbook(about=[["Read me"]], short=rows(HET[:20]), long=rows(KO)))
     with pytest.raises(InputError, match=r"\(short, long\)"):
         read_dataset(book)
-    assert_reads_as(read_comparisons(book)["long"].values, KO, "log2fc")
+    assert_reads_as(read_dataset(book, columns={"sheet": "long"}).values, KO, "log2fc")
 
 
 @pytest.mark.parametrize("stat", [-KO["t"], HET["t"]], ids=["reversed", "unrelated"])

@@ -137,7 +137,8 @@ def check_direction(
     # Near zero, two honest measures of one change often differ in sign.
     weights = np.minimum(np.abs(stat), 10)
     along, against = weights[agreement > 0].sum(), weights[agreement < 0].sum()
-    if against > 20 * along and key(stat_name) == "teststat" and "foldchange" in key(change_name):
+    is_cuffdiff = used["change"].measure == "ln" or {"sample1", "value1"} & {*grid.keys}
+    if against > 20 * along and key(stat_name) == "teststat" and is_cuffdiff:
         columns["stat"] = -stat
         return [
             f"{stat_name} has the opposite sign, as early Cuffdiff writes it, and was reversed."

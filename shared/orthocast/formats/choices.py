@@ -1,17 +1,9 @@
-"""The error of a file that holds several comparisons, which also says how to choose each."""
+"""The error of a file that holds several comparisons, which says how to choose one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from orthocast.errors import InputError
 
 
-class ChoiceError(InputError):
-    """`choices` has, by each comparison's name, what to add to `columns` to read it."""
-
-    choices: Mapping[str, Mapping[str, str]] = {}
-
-
-def ask(reason: str, problem: str, role: str, values: Sequence[str]) -> ChoiceError:
-    error = ChoiceError(reason, f"{problem}; choose one, as with `columns={role}={values[0]}`.")
-    error.choices = {value: {role: value} for value in values}
-    return error
+def ask(reason: str, problem: str, role: str, values: Sequence[str]) -> InputError:
+    return InputError(reason, f"{problem}; choose one, as with `columns={role}={values[0]}`.")

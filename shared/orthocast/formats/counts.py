@@ -12,7 +12,7 @@ from orthocast import limits
 from orthocast.errors import InputError
 from orthocast.formats.grid import Expected, Grid
 from orthocast.formats.identifiers import gene_columns
-from orthocast.formats.matrices import check_distinct, read_matrix, sample_columns
+from orthocast.formats.matrices import check_distinct, no_measurements, read_matrix, sample_columns
 from orthocast.formats.sources import File
 from orthocast.formats.tables import open_grid
 from orthocast.notes import WarningNote
@@ -67,7 +67,8 @@ def read_sample(
 ) -> Dataset:
     gene, strand = chosen.get("gene"), chosen.get("strand", "unstranded").lower()
     genes = [0] if gene is None and not any(grid.header) else gene_columns(grid, gene)
-    columns = sample_columns(grid, genes)
+    if not (columns := sample_columns(grid, genes)):
+        raise no_measurements(grid)
     columns = [i for i in columns if grid.keys[i] in _COUNT_HEADERS] or columns
     notes: tuple[str, ...] = ()
     if is_star(grid):

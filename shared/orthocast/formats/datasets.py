@@ -11,15 +11,14 @@ import pandas as pd
 from orthocast.errors import InputError
 from orthocast.formats.cells import numbered
 from orthocast.formats.changes import bound_infinities
-from orthocast.formats.choices import ChoiceError
 from orthocast.formats.counts import is_star, read_sample, read_samples
 from orthocast.formats.gct import is_gct, read_gct
-from orthocast.formats.grid import Expected
+from orthocast.formats.grid import Expected, Grid
 from orthocast.formats.identifiers import gene_columns, refuse_genes_in_columns, refuse_row_numbers
-from orthocast.formats.matrices import read_matrix
+from orthocast.formats.matrices import read_matrix, sample_columns
 from orthocast.formats.platforms import read_platform
 from orthocast.formats.results import read_results
-from orthocast.formats.roles import ROLES, find_roles, with_galaxy_header
+from orthocast.formats.roles import ROLES, find_roles, result_columns, with_galaxy_header
 from orthocast.formats.sheets import annotate
 from orthocast.formats.single_cell import CELL_ROLES, holds_cells
 from orthocast.formats.soft import is_soft
@@ -27,6 +26,7 @@ from orthocast.formats.sources import File, Source, file_or_frame, files_in, is_
 from orthocast.formats.tables import open_grid
 from orthocast.provenance import Provenance
 from orthocast.science.dataset import Dataset
+from orthocast.science.effects.contrast import MIN_SAMPLES, follows_prefixes
 from orthocast.wording import listing
 
 COLUMN_ROLES = ("gene", *ROLES, "comparison", "sheet", "strand", "layout", *CELL_ROLES)
@@ -58,30 +58,12 @@ def read_dataset(
         # Hashing the cells would take longer than summing them.
         digests = {"data": hashlib.sha256(dataset.values.to_numpy().tobytes()).hexdigest()}
     else:
-        dataset, digests = _read_tables(inputs, platform, columns)
+        implied = {} if samples is None else {"layout": "matrix"}
+        dataset, digests = _read_tables(inputs, platform, implied | columns)
         dataset = dataset if samples is None else annotate(dataset, samples)
+    columns.pop("layout", None)  # a contrast implies it, so it must not set equal data apart
     parameters = {"columns": columns} if columns else {}
     return replace(dataset, provenance=Provenance(digests, parameters))
-
-
-def read_comparisons(
-    source: Source | Sequence[Source],
-    *,
-    platform: Source | None = None,
-    columns: Mapping[str, str] | None = None,
-) -> dict[str, Dataset]:
-    """Every comparison in `source`: stacked, side by side or in worksheets. A lone one is ""."""
-    try:
-        return {"": read_dataset(source, platform=platform, columns=columns)}
-    except ChoiceError as error:
-        choices = error.choices
-    return {
-        f"{name} / {inner}" if inner else name: dataset
-        for name, choice in choices.items()
-        for inner, dataset in read_comparisons(
-            source, platform=platform, columns={**(columns or {}), **choice}
-        ).items()
-    }
 
 
 def dataset_frame(dataset: Dataset) -> pd.DataFrame:
@@ -162,12 +144,11 @@ def _read_one(
     grid = with_galaxy_header(grid)
     if not any(grid.header) or is_star(grid):
         dataset = _as_ranking(read_sample(grid, probes, columns, may_rank=True))
-        return replace(dataset, notes=grid.notes + dataset.notes)
+        return replace(dataset, notes=(*grid.notes, *dataset.notes))
     by_content = gene is None and probes is None
     distinct = replace(grid, header=numbered(grid.header))
-    if columns.get("layout", "matrix") != "matrix":
-        raise InputError("BAD_COLUMNS", "The only layout to give is `columns=layout=matrix`.")
-    roles = None if "layout" in columns else find_roles(distinct, columns)
+    samples = _samples_beside_results(distinct, columns, probes)
+    roles = None if samples else find_roles(distinct, columns)
     if idle := columns.keys() & ({"strand"} if roles else {"strand", "comparison"}):
         raise InputError("BAD_COLUMNS", f"{grid.name} has no {min(idle)} to choose.")
     genes = gene_columns(distinct if roles and gene else grid, gene, probes)
@@ -178,13 +159,28 @@ def _read_one(
         )
     else:
         dataset = _as_ranking(
-            read_matrix(grid, genes, probes, by_content=by_content, may_rank=True)
+            read_matrix(grid, genes, probes, samples, by_content=by_content, may_rank=True)
         )
     if by_content:
         refuse_genes_in_columns(grid, dataset.values.index)
         refuse_row_numbers(grid, genes[0], dataset.values.index)
-    dataset = replace(dataset, notes=grid.notes + dataset.notes)
+    dataset = replace(dataset, notes=(*grid.notes, *dataset.notes))
     return _described(dataset, source) if isinstance(source, pd.DataFrame) else dataset
+
+
+def _samples_beside_results(
+    grid: Grid, columns: Mapping[str, str], probes: pd.Series | None
+) -> list[int]:
+    """Those of a table that holds both, if they are asked for and enough to compare."""
+    if columns.get("layout", "matrix") != "matrix":
+        raise InputError("BAD_COLUMNS", "The only layout to give is `columns=layout=matrix`.")
+    is_wanted = "layout" in columns or follows_prefixes(grid.header)
+    if not is_wanted or columns.keys() & {*ROLES, "comparison"}:
+        return []
+    results = result_columns(grid)
+    genes = gene_columns(grid, columns.get("gene"), probes)
+    samples = [i for i in sample_columns(grid, genes) if i not in results]
+    return samples if len(samples) >= 2 * MIN_SAMPLES else []
 
 
 def _as_ranking(dataset: Dataset) -> Dataset:

@@ -27,6 +27,7 @@ from orthocast.formats.grid import (
 )
 from orthocast.formats.sources import truncated
 from orthocast.missing import GAPS
+from orthocast.notes import WarningNote
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -57,7 +58,9 @@ def text_grid(
     header, preview, start = split_header(name, rows, expected)
     body = chain([block[sum(map(len, lines[: ends[start]])) :]], blocks)
     layout = _Layout(name, separator, len(header), first_row + ends[start], expected.numbers)
-    return Grid(name, header, preview, partial(_batches, body, layout, preview), layout.first_row)
+    notes: list[str] = []
+    read = partial(_batches, body, layout, preview, notes)
+    return Grid(name, header, preview, read, layout.first_row, notes)
 
 
 def find_separator(lines: Sequence[str]) -> str:
@@ -111,6 +114,7 @@ def _batches(
     blocks: Iterator[str],
     layout: _Layout,
     preview: Rows,
+    notes: list[str],
     labels: Sequence[int],
     numbers: Sequence[int],
 ) -> Iterator[Batch]:
@@ -121,7 +125,7 @@ def _batches(
         limits.GENES.check(read := read + lines)
         texts = partial(_texts, block, layout, first_row, lines)
         if layout.whole_rows and not block.endswith("\n"):
-            _check_ending(block, layout, preview)
+            notes += _check_ending(block, layout, preview)
         types = dict.fromkeys(labels, pa.string()) | dict.fromkeys(numbers, pa.float64())
         if not numbers or (table := _even_columns(block, layout, lines, types)) is None:
             cells = texts([*labels, *numbers])
@@ -178,16 +182,21 @@ def _texts(
     return [pa.array([row[i] if i < len(row) else "" for row in rows], "string") for i in columns]
 
 
-def _check_ending(block: str, layout: _Layout, preview: Rows) -> None:
+def _check_ending(block: str, layout: _Layout, preview: Rows) -> list[str]:
     lines = block.rsplit("\n", len(preview) + 1)[-len(preview) - 1 :]
     *above, last = [list(map(str.strip, row)) for row in _reader(lines, layout.separator)]
     above = [row for row in (*preview, *above) if len(row) == layout.width and row != last]
-    if len(last) == layout.width and looks_cut(last, above):
+    is_cut = len(last) == layout.width and looks_cut(last, above)
+    if is_cut:
         raise InputError(
             "TRUNCATED_FILE",
             f"{layout.name} is cut off inside its last number, {last[-1]!r} of {last[0][:40]}. "
             "Download or export it again or, if it is whole, end its last line with a line break.",
         )
+    if is_cut is None and not block.endswith('"'):
+        doubt = f"{layout.name} ends in {last[-1][-40:]!r}, with no line ending; is it whole?"
+        return [WarningNote("NO_LINE_ENDING", doubt)]
+    return []
 
 
 def _uneven_rows(block: str, layout: _Layout, first_row: int, last: int) -> Iterator[list[str]]:

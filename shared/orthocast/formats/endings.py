@@ -14,35 +14,49 @@ _ENOUGH_ROWS = 20
 _RARE = 0.02  # of the rows above
 
 
-def looks_cut(last: list[str], above: Rows) -> bool:
+def looks_cut(last: list[str], above: Rows) -> bool | None:
+    """None if the rows cannot tell."""
     cell, column = last[-1], [row[-1] for row in above]
     numbers = list(filter(is_number, column))
-    if 2 * len(numbers) <= len(column) or cell in column[-_ENOUGH_ROWS:]:
+    if 2 * len(numbers) <= len(column):
+        return False if cell in column else None
+    if all(map(str.isdecimal, [*numbers, cell])) and len(numbers) >= _ENOUGH_ROWS:
+        return _lost_a_digit(last, above)
+    if cell in column[-_ENOUGH_ROWS:]:
         return False
-    if re.fullmatch(r"[-+]?[\d.,]+[eE][-+]?0?", cell):
+    pads_exponents = any(re.search(r"[eE][-+]0\d", number) for number in numbers)
+    if re.fullmatch(r"[-+]?[\d.,]+[eE][-+]?" + (r"\d?" if pads_exponents else "0?"), cell):
         return True
     if len(numbers) < _ENOUGH_ROWS:
-        return False
-    if cell in ("", "-"):
-        return cell not in column
-    if all(map(str.isdecimal, numbers)):
-        return _falls_short(last, above)
-    # Zeros and ones are written short, however many digits other numbers get.
-    digits = np.array([_digits(number) for number in numbers if number not in ("0", "1")])
-    is_short = np.count_nonzero(digits <= _digits(cell)) < _RARE * len(digits)
-    return bool(is_number(cell) and is_short and cell not in column)
+        return None
+    if not is_number(cell):
+        return cell in ("", "-") and cell not in column
+    # Programs write so many decimals, or so many digits, but zeros and ones short.
+    lengths = np.array(
+        [_lengths(number) for number in numbers if number not in ("0", "1")] or [[0, 0]]
+    )
+    own = _lengths(cell)
+    if cell not in column and ((lengths <= own).mean(axis=0) < _RARE).any():
+        return True
+    return False if (own >= np.minimum(np.median(lengths, axis=0), 5)).all() else None
 
 
-def _digits(number: str) -> int:
-    return sum(map(str.isdecimal, number.lower().partition("e")[0]))
+def _lengths(number: str) -> tuple[int, int]:
+    """Its significant digits, and its decimals."""
+    whole, _, decimals = number.lower().partition("e")[0].replace(",", ".").partition(".")
+    return len((whole + decimals).lstrip("-+0")), len(decimals)
 
 
-def _falls_short(last: list[str], above: Rows) -> bool:
-    """A count that lost a digit is a tenth of its replicates' counts, or less."""
+def _lost_a_digit(last: list[str], above: Rows) -> bool | None:
+    """Such a count is a tenth of its replicates' counts, or less."""
 
     def shortfall(row: list[str]) -> float:
         *others, count = [float(cell) for cell in row[1:] if cell.isdecimal()] or [0]
-        return min(others, default=0) / (count + 2)
+        return min(others, default=np.nan) / (count + 2)
 
-    usual = np.quantile([shortfall(row) for row in above], 1 - _RARE)
-    return bool(shortfall(last) > max(3, 2 * usual))
+    if last[-1] == "0":  # no longer count starts so
+        return False
+    if np.isnan(own := shortfall(last)):
+        return None
+    usual = np.quantile(np.nan_to_num([shortfall(row) for row in above]), 1 - _RARE)
+    return True if own > max(3, 2 * usual) else None if own > 1.5 else False

@@ -1,10 +1,11 @@
 """A table of any file format: its header, a look at its first rows, and its columns on demand."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -20,6 +21,7 @@ Rows = list[list[str]]
 
 PREVIEW_ROWS = 200
 PREVIEW_CELLS = 20_000
+_MEASURED = re.compile(r"-?\d+[.,]\d{4,}(?:[eE][-+]?\d+)?")  # no sample has such a name
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Grid:
     preview: Rows
     read: Callable[[Sequence[int], Sequence[int]], Iterator[Batch]]
     first_row: int = 1
-    notes: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)  # reading may add to them
     count_rows: Callable[[], int] | None = None  # at most; it costs a pass over the file
 
     @cached_property
@@ -105,6 +107,8 @@ def split_header(name: str, rows: Rows, expected: Expected) -> tuple[list[str], 
     header = rows[at] if at is not None else [""] * max(map(len, body), default=1)
     if _lacks_corner(header, body):
         header = ["", *header]
+    elif expected.numbers and at and len(set(header) - {""}) < _count(header):
+        header = _under_groups(rows[at - 1], header)
     width = len(header)
     return header, [(row + [""] * width)[:width] for row in body], start
 
@@ -141,6 +145,17 @@ def _count(row: list[str]) -> int:
     return len(row) - row.count("")
 
 
+def _under_groups(above: list[str], header: list[str]) -> list[str]:
+    """Repeated names take that of the merged cell above them, if that tells them apart."""
+    groups = accumulate((above + [""] * len(header))[: len(header)], lambda left, own: own or left)
+    counts = Counter(header)
+    names = [
+        f"{group} {name}".strip() if name and counts[name] > 1 else name
+        for group, name in zip(groups, header, strict=True)
+    ]
+    return names if len(set(names) - {""}) == _count(names) else header
+
+
 def _lacks_corner(header: list[str], body: Rows) -> bool:
     """R's `write.table` gives the column of row names no header."""
     longer = [row for row in body if len(row) == len(header) + 1]
@@ -172,7 +187,7 @@ def _above_numbers(rows: Rows, wide: list[int]) -> tuple[int | None, int]:
 
 def _is_numbered_header(row: list[str], second: list[str], last: list[str], *, alone: bool) -> bool:
     """Samples may be named by numbers, such as those of their ear tags."""
-    if not alone:
+    if not alone or sum(bool(_MEASURED.fullmatch(cell)) for cell in row) > 1:
         return False
     pairs = list(zip(row, second, last, strict=False))
     return (

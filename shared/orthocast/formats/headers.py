@@ -2,23 +2,24 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 _CHANGE = r"(?:fold change(?: s)?|fold|fc|ratio)"
 _LOG_CHANGE = rf"(?:log(?: 2)? {_CHANGE}|l 2 fc|lfc)"
 _P = r"p(?: val(?:ue)?s?)?"
-_ADJUSTED = r"(?:adj(?:ust(?:ed)?)?|corr(?:ected)?|fdr|bh)"
+_ADJUSTED = r"(?:adj(?:ust(?:ed)?)?|corr(?:ected)?|fdr|bh|benjamini(?: hochberg)?)"
 # Measure, the role it plays, and its pattern, in which a space may be left out. Of the measures
 # in one role, the earlier is the better.
 _MEASURES = (
     ("log2", "log2fc", rf"{_LOG_CHANGE}|{_CHANGE} log(?: 2)?"),
-    ("ln", "log2fc", rf"(?:ln|log e|natural log|avg log) {_CHANGE}"),  # avg_logFC is Seurat's
+    ("ln", "log2fc", rf"(?:ln|log e|natural log|avg log) {_CHANGE}|{_CHANGE} ln"),  # avg: Seurat
     ("log10", "log2fc", rf"log 10 {_CHANGE}|{_CHANGE} log 10"),
     ("fold", "fold_change", r"fold change(?: s)?|(?:linear|post) fc"),
     ("fc", "fold_change", r"fc(?: mm)?"),
     ("ratio", "fold_change", r"(?:mean )?ratio"),
-    ("shift", "coefficient", r"normalized effect|coef(?:ficient)?|difference"),
+    ("shift", "coefficient", r"normalized effect|coef(?:ficient)?|diff(?:erence)?"),
     ("beta", "coefficient", r"estimate|beta"),
     ("stat", "stat", r"(?:test|wald|t|z) (?:stats?|statistic)|moderated t"),
     ("t", "stat", r"stat|statistic|[tz](?: value| score)?|z std"),
@@ -34,7 +35,8 @@ _MEASURES = (
         rf"|fdr(?: step up| q val(?:ue)?| {_ADJUSTED} {_P})?|step up {_P}"
         r"|false discovery rate(?: q value)?",
     ),
-    ("q", "qvalue", r"q"),
+    ("q", "qvalue", r"q|bh"),
+    ("ppee", "qvalue", r"ppee"),  # EBSeq's chance of no change
     ("strict", "qvalue", rf"{_P} adj glb|(?:{_P} )?(?:bonferroni|holm|fwer)(?: {_P})?"),
     ("svalue", "qvalue", r"s value"),
     (
@@ -49,10 +51,16 @@ _PATTERNS = [re.compile(rf"\b(?:{text})\b".replace(" ", " ?")) for _, _, text in
 AMBIGUOUS = frozenset({"fc", "ratio", "shift", "beta", "t", "scores", "effect", "p", "q"})
 # Words that say how a measure was made, and not what was compared.
 _METHODS = re.compile(
-    r"\b(?:(?:un)?shr[ui]nk(?:en|age|ed)?|mle|map|apeglm|ashr|raw|nominal|expr|avg|linear|signed"
-    r"|abs|wald|anova|(?:student s )?t test|(?:neg|minus)(?= log)|log(?: 10)?)\b"
+    r"\b(?:(?:un)?shr[ui]nk(?:en|age|ed)?|mle|map|apeglm|ashr|raw|nominal|expr|avg|mean|linear|signed"
+    r"|abs(?:olute)?|wald|anova|(?:student s )?t test|wilcox(?:on)?|mwu|lrt|welch"
+    r"|(?:neg|minus|n|m)(?= log)|log(?: 10)?)\b"
 )
-_DERIVED = re.compile(r"\b(?:ci|lower|upper|rank|cutoff|threshold|detection|intercept|log 2)\b")
+_NEVER = re.compile(r"\b(?:cutoff|threshold|detection|intercept|log 2)\b")
+_IS_ADJUSTED = re.compile(rf"\b{_ADJUSTED}\b")
+_FLAG = re.compile(r"[<>≤≥]=? *-?[\d.]+$")  # padj<0.05
+# Beside the plain measure these mark something derived from it. Otherwise they name a group.
+_DERIVED = {"ci", "lower", "upper", "rank", "min", "max", "median", "std", "normalized"}
+_GLUED = r"(?i)(log2?fc|foldchange|[pq]val(?:ue)?s?|padj(?:ust(?:ed)?)?|fdr)"
 
 
 class Header(NamedTuple):
@@ -68,34 +76,54 @@ class Header(NamedTuple):
         return not self.comparison and not self.method
 
     @property
+    def is_absolute(self) -> bool:
+        return any(word.startswith("abs") for word in self.method)
+
+    @property
     def is_logged(self) -> bool:
         """Of a p-value, as in `-log10(p)`."""
         return any(word.startswith("log") for word in self.method)
 
 
 def words(header: str) -> str:
-    """`KO_log₂FoldChange` is "ko log 2 fold change"."""
+    """`KO_vs_WT_log₂FoldChange` is "ko wt log 2 fold change"."""
     text = unicodedata.normalize("NFKC", header).replace("+", " plus ")
-    text = re.sub(r"(?i)^log_?2\s*\((?=[^)]*/)", "log2 ratio ", text)  # log2(KO/WT)
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?i:(?=log)|(?<=logfc)|(?<=log2fc))", " ", text)
-    return " ".join(re.findall(r"\d+|[^\W\d_]+", text.casefold()))
+    text = re.sub(r"(?i)^(log_?2|ln)[\s(](?=[^)]*(?:/|vs))", r"\1 ratio ", text)  # log2(KO/WT)
+    text = re.sub(r"(?i)(?:un|non.?)(?:adj(?:usted)?|corrected)", " raw ", text)
+    text = re.sub(_GLUED, r" \1 ", re.sub(r"(?<=[A-Z\d])vs(?=[A-Z\d])", " ", text))
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?i:(?=log))", " ", text)
+    return " ".join(word for word in re.findall(r"\d+|[^\W\d_]+", text.casefold()) if word != "vs")
 
 
 def parse_headers(names: Sequence[str]) -> list[Header]:
     """Those that name a measure.
 
-    `Stat3_t` can be read in two ways, of which `Stat3_logFC` beside it shows the right one.
+    `Stat3_t` and `LN_FC` can be read in two ways, of which the columns beside them show the right.
     """
     readings = [found for found in map(_readings, range(len(names)), names) if found]
-    sure = {best.comparison for best, *_ in readings if best.measure not in AMBIGUOUS}
-    return [
-        next((each for each in found if each.comparison in sure), found[0]) for found in readings
-    ]
+    sure = Counter(best.comparison for best, *_ in readings if best.measure not in AMBIGUOUS)
+
+    def likeliest(found: Sequence[Header]) -> Header:
+        own = found[0].comparison if found[0].measure not in AMBIGUOUS else None
+        return next((h for h in found if sure[h.comparison] > (h.comparison == own)), found[0])
+
+    headers = list(map(likeliest, readings))
+    return [header for header in headers if not _is_derived(header, headers)]
+
+
+def _is_derived(header: Header, headers: Sequence[Header]) -> bool:
+    """`logFC_upper` bounds `logFC`, unless it has a test of its own and so is the upper lobe's."""
+    parts = set(header.comparison.split())
+    return (
+        bool(parts & _DERIVED)
+        and any(h.role == header.role and set(h.comparison.split()) < parts for h in headers)
+        and not any(h.role != header.role and h.comparison == header.comparison for h in headers)
+    )
 
 
 def _readings(position: int, header: str) -> list[Header]:
     """One for each phrase that names a measure, the likeliest first."""
-    text = words(header)
+    text = "" if _FLAG.search(header) else words(header)
     matches = [(m, merit) for merit, each in enumerate(_PATTERNS) for m in each.finditer(text)]
     matches.sort(key=lambda pair: (_MEASURES[pair[1]][0] in AMBIGUOUS, -len(pair[0][0])))
     readings = []
@@ -105,7 +133,10 @@ def _readings(position: int, header: str) -> list[Header]:
         if role == "fold_change" and (log := re.search(r"\blog( 2| 10)?\b", rest)):
             measure, role = "log10" if log[1] == " 10" else "log2", "log2fc"
             rest = rest.replace(log[0], "", 1)
-        if _DERIVED.search(rest):
+        if role in ("pvalue", "qvalue") and _IS_ADJUSTED.search(rest):
+            measure = role = "qvalue"
+            rest = _IS_ADJUSTED.sub("", rest)
+        if _NEVER.search(rest):
             break
         comparison = " ".join(_METHODS.sub("", rest).split())
         methods = tuple(_METHODS.findall(rest))

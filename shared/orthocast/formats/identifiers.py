@@ -22,6 +22,11 @@ _GENE = re.compile(r"genes?|geneids?")
 LABEL = re.compile(r"|x|id|idref|name|rownames|unnamed0|index|(?:probe(?:set)?|feature)(?:id)?")
 _UNNAMED = ("", "unnamed0", "x")  # as R and pandas save row names, and read them back
 _ENSEMBL = re.compile(r"ENS[A-Z]*G\d+", re.I)
+# Entries are joined by "///". This one is "accession // symbol // title ...".
+_GENE_ASSIGNMENT = r"(?:^|///)[^/]* // ([^/]*?) *(?=//|$)"
+# "NM_007393 // RefSeq // Mus musculus actin, beta (Actb), mRNA. // chr5 ...". Only coding
+# transcripts count, or a gene would be lost to the microRNA in its intron.
+_MRNA_ASSIGNMENT = r"\b[NX]M_[\d.]+ // RefSeq // (?:(?! // ).)*\(([\w.@-]+)\), "
 _SAMPLED = 1000  # rows, spread over the table, by which its columns are judged
 
 
@@ -49,7 +54,8 @@ def gene_columns(grid: Grid, chosen: str | None, platform: pd.Series | None = No
 def spare_columns(grid: Grid, genes: Sequence[int]) -> list[int]:
     """Other columns of single words, which may hold genes whatever their header says."""
     texts = (i for i in range(len(grid.header)) if i not in genes and grid.holds_text(i))
-    return [i for i in texts if any(" " not in cell for cell in grid.examples(i))][:24]
+    words = [i for i in texts if any(" " not in cell for cell in grid.examples(i))][:24]
+    return words + [i for i in assignment_columns(grid) if i not in (*genes, *words)]
 
 
 def best_identifiers(
@@ -60,6 +66,8 @@ def best_identifiers(
     Where that has an unknown identifier, another column's known one stands in for it.
     """
     candidates = list(dict.fromkeys([*genes, *spare]))
+    for column in set(assignment_columns(grid)) & set(candidates):
+        labels[column] = assigned_genes(grid, column, labels[column])
     if len(candidates) == 1:
         return labels[candidates], []
     table = bundled_genes()
@@ -165,6 +173,22 @@ def named_gene_columns(grid: Grid) -> list[int]:
         return grid.holds_text(column) and any(map(_ENSEMBL.match, grid.examples(column)))
 
     return [column for column in range(len(grid.header)) if holds_genes(column)]
+
+
+def assignment_columns(grid: Grid) -> list[int]:
+    """Affymetrix's lists of transcripts. GEO has those of some Clariom arrays under SPOT_ID."""
+    genes = [i for i, name in enumerate(grid.keys) if name == "geneassignment"]
+    return genes or [
+        i
+        for i, name in enumerate(grid.keys)
+        if name == "mrnaassignment"
+        or (name.startswith("spotid") and any(" // " in cell for cell in grid.examples(i)))
+    ]
+
+
+def assigned_genes(grid: Grid, column: int, cells: pd.Series) -> pd.Series:
+    symbols = _GENE_ASSIGNMENT if grid.keys[column] == "geneassignment" else _MRNA_ASSIGNMENT
+    return cells.str.findall(symbols).str.join("///").astype("str")
 
 
 def _is_padding(grid: Grid, column: int) -> bool:

@@ -50,11 +50,13 @@ def read_matrix(
     lone column keeps its infinities.
     """
     samples = samples or sample_columns(grid, genes)
+    if not samples:
+        raise no_measurements(grid)
     limits.SAMPLES.check(len(samples))
     names = _sample_names(grid, samples)
     spare = spare_columns(grid, genes) if by_content else []
     labels, values = read_numbers(
-        grid, [*genes, *spare], samples, keep_infinite=may_rank and len(samples) == 1
+        grid, [*genes, *spare], samples, are_results=may_rank and len(samples) == 1
     )
     notes: list[str] = []
     if by_content:
@@ -79,14 +81,15 @@ def sample_columns(grid: Grid, genes: Sequence[int]) -> list[int]:
                 return False
         return not grid.holds_text(column) and bool(grid.header[column] or grid.examples(column))
 
-    columns = [column for column in range(len(grid.header)) if is_sample(column)]
-    if not columns:
-        raise InputError(
-            "NO_NUMBERS",
-            f"{grid.name} has no column of measurements among {listing(grid.header)}; "
-            "give a matrix of genes by samples, or a table of results.",
-        )
-    return columns
+    return [column for column in range(len(grid.header)) if is_sample(column)]
+
+
+def no_measurements(grid: Grid) -> InputError:
+    return InputError(
+        "NO_NUMBERS",
+        f"{grid.name} has no column of measurements among {listing(grid.header)}; "
+        "give a matrix of genes by samples, or a table of results.",
+    )
 
 
 def short_names(names: Sequence[str]) -> list[str]:

@@ -38,21 +38,21 @@ class _UnreadableError(Exception):
 
 
 def read_numbers(
-    grid: Grid, labels: Sequence[int], numbers: Sequence[int], *, keep_infinite: bool = False
+    grid: Grid, labels: Sequence[int], numbers: Sequence[int], *, are_results: bool = False
 ) -> tuple[pd.DataFrame, Floats]:
     """The `labels` columns as text, and the `numbers` as (rows, columns), NaN where not finite.
 
-    With `keep_infinite`, only gaps are NaN. The numbers of a frame may be a read-only view of it.
+    Results may be infinite, or a bound such as `<0.001`. A frame's numbers may be a view of it.
     """
     if grid.count_rows and limits.is_supervised():  # so that a refusal comes before the work
         limits.will_hold(8 * len(numbers) * grid.count_rows())
     texts, blocks, held = [], list[Floats](), 0
     joined = bytearray()  # grows in place, where concatenating would need a second copy
-    for batch_labels, block in _converted(grid, labels, numbers):
+    for batch_labels, block in _converted(grid, labels, numbers, are_results):
         texts.append(batch_labels)
         held += block.nbytes + sum(column.nbytes for column in batch_labels)
         limits.will_hold(held)
-        has_infinite = not keep_infinite and np.isinf(block).any()
+        has_infinite = not are_results and np.isinf(block).any()
         blocks.append(np.where(np.isinf(block), np.nan, block) if has_infinite else block)
         while len(texts) > 1 and blocks:  # a lone batch needs no copy at all
             joined += np.ascontiguousarray(blocks.pop(0)).reshape(-1).data
@@ -61,7 +61,7 @@ def read_numbers(
 
 
 def _converted(
-    grid: Grid, labels: Sequence[int], numbers: Sequence[int]
+    grid: Grid, labels: Sequence[int], numbers: Sequence[int], may_be_bounds: bool
 ) -> Iterator[tuple[list[pa.Array], Floats]]:
     shown = (cell for row in grid.preview[:30] for cell in map(row.__getitem__, numbers))
     mark: Mark | None = "." if any(map(_CLEAR_POINT.fullmatch, shown)) else None
@@ -70,10 +70,14 @@ def _converted(
         block = batch.values
         if batch.cells and (block is None or _is_in_doubt(block, mark)):
             cells = pa.concat_arrays(batch.cells())
+            if may_be_bounds:
+                cells = pc.replace_substring_regex(cells, r"^\s*<", "")
             try:
                 parsed, mark = _parse(cells, mark)
             except _UnreadableError as error:
                 column, at = divmod(error.cell, len(batch.labels[0]))
+                if cells[error.cell].as_py() == grid.header[numbers[column]]:
+                    error.advice = "repeats the header; save each table in a file of its own"
                 raise InputError(
                     error.reason,
                     f"{grid.name}, row {row + at:,} ({str(batch.labels[0][at])[:40]}), column "

@@ -4,7 +4,12 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.formats.grid import Expected, Grid
-from orthocast.formats.identifiers import ENTREZ, named_gene_columns
+from orthocast.formats.identifiers import (
+    ENTREZ,
+    assigned_genes,
+    assignment_columns,
+    named_gene_columns,
+)
 from orthocast.formats.rows import first_identifier
 from orthocast.formats.soft import is_soft, sections
 from orthocast.formats.sources import File
@@ -12,11 +17,6 @@ from orthocast.formats.tables import open_grid, read_text
 from orthocast.wording import listing
 
 _PROBE_HEADERS = ("id", "idref", "probe", "probeid", "probeset", "probesetid", "probename")
-# Entries are joined by "///". This one is "accession // symbol // title ...".
-_GENE_ASSIGNMENT = r"(?:^|///)[^/]* // ([^/]*?) *(?=//|$)"
-# "NM_007393 // RefSeq // Mus musculus actin, beta (Actb), mRNA. // chr5 ...". Only coding
-# transcripts count, or a gene would be lost to the microRNA in its intron.
-_MRNA_ASSIGNMENT = r"\b[NX]M_[\d.]+ // RefSeq // (?:(?! // ).)*\(([\w.@-]+)\), "
 
 
 def read_platform(file: File | pd.DataFrame) -> pd.Series:
@@ -34,7 +34,7 @@ def probe_genes(grid: Grid) -> pd.Series:
     columns = [column for column in named_gene_columns(grid) if column != probe]
     # Entrez ids outlive symbols.
     columns.sort(key=lambda i: not (ENTREZ.fullmatch(grid.keys[i]) or grid.keys[i] == "geneid"))
-    assignments = _assignment_columns(grid)
+    assignments = assignment_columns(grid)
     columns += assignments
     is_pair = not columns and len(grid.header) == 2
     if is_pair:
@@ -49,21 +49,9 @@ def probe_genes(grid: Grid) -> pd.Series:
     if is_pair:  # what was taken for a header may be the first probe
         cells.loc[len(cells)] = [grid.header[probe], grid.header[1 - probe]]
     for column in assignments:
-        symbols = _GENE_ASSIGNMENT if grid.keys[column] == "geneassignment" else _MRNA_ASSIGNMENT
-        cells[column] = cells[column].str.findall(symbols).str.join("///").astype("str")
+        cells[column] = assigned_genes(grid, column, cells[column])
     pairs = pd.DataFrame({"probe": cells[probe], "gene": first_identifier(cells[columns])})
     pairs = pairs[(pairs["probe"] != "") & (pairs["gene"] != "")].drop_duplicates()
     repeated = pairs["probe"].duplicated(keep=False)
     joined = pairs[repeated].groupby("probe", as_index=False).agg("///".join)
     return pd.concat([pairs[~repeated], joined]).set_index("probe")["gene"]
-
-
-def _assignment_columns(grid: Grid) -> list[int]:
-    """Affymetrix's lists of transcripts. GEO has those of some Clariom arrays under SPOT_ID."""
-    genes = [i for i, name in enumerate(grid.keys) if name == "geneassignment"]
-    return genes or [
-        i
-        for i, name in enumerate(grid.keys)
-        if name == "mrnaassignment"
-        or (name.startswith("spotid") and any(" // " in cell for cell in grid.examples(i)))
-    ]

@@ -16,7 +16,7 @@ from orthocast.formats.changes import (
     to_log2,
 )
 from orthocast.formats.grid import Grid
-from orthocast.formats.headers import Header
+from orthocast.formats.headers import Header, words
 from orthocast.formats.identifiers import best_identifiers, spare_columns
 from orthocast.formats.numbers import read_numbers
 from orthocast.formats.roles import TESTS, Roles
@@ -49,16 +49,16 @@ def read_results(
         )
     spare = spare_columns(grid, genes) if by_content else []
     genes, spare = ([roles.own_column(grid, i) for i in each] for each in (genes, spare))
-    context = label_columns(grid, {h.position for h in roles.known})
+    context = label_columns(grid, numbers)
     labels, values = read_numbers(
-        grid, list(dict.fromkeys([*genes, *spare, *context])), numbers, keep_infinite=True
+        grid, list(dict.fromkeys([*genes, *spare, *context])), numbers, are_results=True
     )
     identifiers, notes = (
         best_identifiers(grid, labels, genes, spare) if by_content else (labels[genes], [])
     )
     about = labels[context].set_axis(numbered([grid.header[i] or "row" for i in context]), axis=1)
     rows = identify(identifiers, platform)
-    if len(roles.comparisons) > 1 and comparison and key(comparison) in _names(roles):
+    if len(roles.comparisons) > 1 and comparison and key(words(comparison)) in _names(roles):
         comparison = None  # it has chosen among the columns
     ids = rows.ids.mask(rows.ids.index.isin(list(rows.reasons)), "")
     kept, left = one_comparison(grid.name, ids, about, pd.Series(values[:, 0]), comparison)
@@ -121,7 +121,9 @@ def _cuffdiff(about: pd.DataFrame, ids: pd.Series, reasons: dict[int, str]) -> l
 
 def _probabilities(grid: Grid, header: Header, values: Floats, ids: pd.Series) -> Floats:
     if header.is_logged:
-        return np.power(10, -np.abs(values))
+        # Without a base or a minus sign it is R's `log`, as scran writes it.
+        is_natural = "log 10" not in header.method and not (values > 0).any()
+        return np.power(np.e if is_natural else 10, -np.abs(values))
     values = np.where(np.isinf(values), np.nan, values)
     if len(wrong := np.flatnonzero((values < 0) | (values > 1 + 1e-9))):
         row = int(wrong[0])

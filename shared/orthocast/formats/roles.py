@@ -25,7 +25,6 @@ class Roles:
     """`used` has the column of the "change", of each test, of "se" and of "mean_expression"."""
 
     used: dict[str, Header]
-    known: list[Header]  # every result column, used or not
     comparisons: list[Header]  # a column for each of those that stand side by side
     chosen: int  # among `comparisons`
     borrowed: list[str]  # tests that do not say which of several comparisons they belong to
@@ -50,7 +49,8 @@ def with_galaxy_header(grid: Grid) -> Grid:
     if agrees.mean() > 0.9 and error.min() >= 0 and 0 <= p.min() < 1 >= p.max() and stat.min() < 0:
         note = "Read the columns, which have no header, as those of DESeq2 in Galaxy."
         header = _GALAXY + grid.header[len(_GALAXY) :]
-        return replace(grid, header=header, notes=(*grid.notes, note))
+        grid.notes.append(note)
+        return replace(grid, header=header)
     return grid
 
 
@@ -83,14 +83,28 @@ def find_roles(grid: Grid, chosen: Mapping[str, str]) -> Roles | None:
         role: _best(usable, role, _name_in(usable, role, lead, comparisons))
         for role in (*TESTS, "se", "mean_expression")
     }
-    used = {role: header for role, header in own.items() if header} | used
+    # An unlabelled test that stands after a rival change, which has none, may be the rival's.
+    tested = {h.comparison for h in usable if h.role in TESTS}
+    untested = [h for h in comparisons if h > lead and h.comparison not in tested]
+    used = {
+        role: header
+        for role, header in own.items()
+        if header and (header.comparison or not any(rival < header for rival in untested))
+    } | used
     others = {}
     if not used.keys() & {"pvalue", "qvalue"}:
         for role in TESTS:
-            if role not in used and (header := _sole(grid, usable, role, len(comparisons))):
+            if role not in used and (header := _sole(grid, usable, role, lead, len(comparisons))):
                 others[role] = header
     borrowed = list(others) if len(comparisons) > 1 else []
-    return Roles(used | others, known, comparisons, comparisons.index(lead), borrowed)
+    return Roles(used | others, comparisons, comparisons.index(lead), borrowed)
+
+
+def result_columns(grid: Grid) -> set[int]:
+    """Among the samples of a matrix. With no test, they may be samples' ratios to a reference."""
+    known = _credible(grid, _parsed(grid), ())
+    is_tested = any(h.measure in ("pvalue", "qvalue") for h in known)
+    return {header.position for header in known} if is_tested else set()
 
 
 def no_direction(name: str) -> InputError:
@@ -106,6 +120,10 @@ def _parsed(grid: Grid) -> list[Header]:
     names = numbered([re.sub(r"\.\.\.\d+$", "", name) for name in grid.header])  # as readr numbers
     if {"b", "seb"} <= set(grid.keys):  # sleuth's Wald test; limma's B is something else
         names[grid.keys.index("b")] = "ln fold change"
+    if {"aveexpr", "f"} <= set(grid.keys):  # limma's F names its changes by their contrasts alone
+        for i in range(grid.keys.index("aveexpr")):
+            if not grid.holds_text(i) and not all(map(str.isdecimal, grid.examples(i))):
+                names[i] = f"logFC {names[i]}"
     is_natural = any(keys <= set(grid.keys) for keys in _NATURAL_LOGS)
     return [
         header._replace(measure="ln") if is_natural and header.measure == "log2" else header
@@ -139,7 +157,8 @@ def _credible(grid: Grid, parsed: Sequence[Header], named: Sequence[Header]) -> 
         if h.role not in ("pvalue", "qvalue") or h.is_bare or h.is_logged or holds_probabilities(h)
     ]
     sure = {h.comparison for h in (*parsed, *named) if h.measure not in AMBIGUOUS}
-    sure |= {h.comparison for h in parsed if h.measure == "fc"} & {
+    leading = ("fc", "t") if sure else ("fc",)
+    sure |= {h.comparison for h in parsed if h.measure in leading} & {
         h.comparison for h in parsed if h.measure in ("p", "q")
     }
 
@@ -148,14 +167,12 @@ def _credible(grid: Grid, parsed: Sequence[Header], named: Sequence[Header]) -> 
             return True
         if header.is_bare and header.measure in ("fc", "t", "effect", "p", "q"):
             return True
-        return header.comparison in sure and (header.role in _CHANGES or not _is_mean(header))
+        if header.measure == "p" and "" in sure and sum(h.role == "pvalue" for h in parsed) == 1:
+            return True
+        is_mean = header.role not in _CHANGES and {"avg", "mean"} & {*header.method}  # of group T
+        return header.comparison in sure and not is_mean
 
     return [*filter(is_result, parsed), *named]
-
-
-def _is_mean(header: Header) -> bool:
-    """`T avg` is the mean of the group T."""
-    return "avg" in header.method
 
 
 def _is_table(grid: Grid, known: Sequence[Header]) -> bool:
@@ -171,17 +188,22 @@ def _is_table(grid: Grid, known: Sequence[Header]) -> bool:
 
 def _comparisons(known: Sequence[Header], given: Mapping[str, Header]) -> list[Header]:
     """The best column of each comparison, in the most direct role that the table has."""
-    role = next((r for r in (*_CHANGES, "stat") if any(h.role == r for h in known)), "")
-    names = dict.fromkeys(h.comparison for h in known if h.role == role)
-    best = {name: _best(known, role, name) for name in names}
-    if lead := given.get("change") or (given.get("stat") if role == "stat" else None):
+    roles = [role for role in (*_CHANGES, "stat") if any(h.role == role for h in known)]
+    tested = {h.comparison for h in known if h.role in ("pvalue", "qvalue")}
+    best: dict[str, Header | None] = {}
+    for role in roles:
+        names = {h.comparison for h in known if h.role == role}
+        if best:  # a less direct column repeats a comparison, unless each has its own test
+            names &= tested - best.keys() if tested & best.keys() else set()
+        best |= {name: _best(known, role, name) for name in names}
+    if lead := given.get("change") or (given.get("stat") if roles[:1] == ["stat"] else None):
         best[lead.comparison] = lead
     return sorted(filter(None, best.values()))
 
 
 def _best(known: Sequence[Header], role: str, comparison: str) -> Header | None:
     fitting = [h for h in known if (h.role, h.comparison) == (role, comparison)]
-    return min(fitting, key=lambda h: ("abs" in h.method, h.merit, len(h.method)), default=None)
+    return min(fitting, key=lambda h: (h.is_absolute, h.merit, len(h.method)), default=None)
 
 
 def _name_in(
@@ -206,8 +228,12 @@ def _choose(
 ) -> Header:
     if named := [header for header in comparisons if header in given.values()]:
         return named[0]
-    names = {key(h.comparison) for h in given.values()} if wanted is None else {key(words(wanted))}
-    fitting = [h for h in comparisons if key(h.comparison) in names] or comparisons
+    names = {h.comparison for h in given.values()} if wanted is None else {words(wanted)}
+    fitting = (
+        [h for h in comparisons if h.comparison in names]
+        or [h for h in comparisons if key(h.comparison) in map(key, names)]
+        or comparisons
+    )
     if len(fitting) == 1:
         return fitting[0]
     headers = [grid.header[h.position] for h in comparisons]
@@ -220,16 +246,19 @@ def _choose(
     raise ask(reason, problem, role, headers)
 
 
-def _sole(grid: Grid, known: Sequence[Header], role: str, comparisons: int) -> Header | None:
+def _sole(
+    grid: Grid, known: Sequence[Header], role: str, lead: Header, comparisons: int
+) -> Header | None:
     """A test that is not named after the chosen comparison, if it may still belong to it."""
     names = {h.comparison for h in known if h.role == role}
     if "" in names or comparisons > 1 or not names:
         return _best(known, role, "")
-    if len(names) > 1:
-        headers = [grid.header[h.position] for h in known if h.role == role]
-        raise InputError(
-            "SEVERAL_COLUMNS",
-            f"{grid.name} has several {role} columns ({listing(headers, 30)}); "
-            f"choose one, as with `columns={role}={headers[0]}`.",
-        )
-    return _best(known, role, names.pop())
+    ours, theirs = set(lead.comparison.split()), set(min(names).split())
+    if len(names) == 1 and (ours <= theirs or theirs <= ours):
+        return _best(known, role, min(names))
+    headers = [grid.header[h.position] for h in known if h.role == role]
+    problem = (
+        f"{grid.name} may hold several comparisons, as no {role} column ({listing(headers, 30)}) "
+        f"is named after {grid.header[lead.position]}"
+    )
+    raise ask("SEVERAL_COLUMNS", problem, role, [*headers, "none"])

@@ -1,5 +1,6 @@
 """Result tables with one comparison under another, told by genes that repeat across labels."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -13,7 +14,9 @@ from orthocast.science.arrays import Mask
 from orthocast.wording import listing
 
 # They sort rows by their result, so in mirrored comparisons they would pass for the label.
-_VERDICTS = {"up", "down", "yes", "no", "true", "false", "ns", "upregulated", "downregulated"}
+_DIRECTIONS = {"up", "down", "upregulated", "downregulated"}
+_VERDICTS = {"yes", "no", "true", "false", "ns", ""}
+_LOCATION = re.compile("chr|seqname|strand|biotype|genetype")  # X and Y share some genes
 _MOST_COLUMNS = 24
 
 
@@ -31,9 +34,12 @@ def one_comparison(
 ) -> tuple[Mask, list[str]]:
     """The rows of the comparison that is `wanted` or alone, and a note if others were left."""
     named = genes != ""
-    columns = _stacking_columns(genes[named], labels[named])
+    labels = labels.apply(_filled_down) if labels.size else labels
+    columns = _stacking_columns(genes[named], labels[named]) or _block_column(
+        genes[named], labels[named]
+    )
     if not columns:
-        _refuse_unlabelled(name, genes[named], changes[named])
+        _refuse_unlabelled(name, genes[named], labels[named], changes[named])
         if wanted is not None and not (labels[named] == wanted).all().any():
             raise InputError("UNKNOWN_COMPARISON", f"{name} has no comparison {wanted!r}.")
         return np.ones(len(genes), bool), []
@@ -57,6 +63,12 @@ def one_comparison(
     return (levels == found[0]).to_numpy(), [note]
 
 
+def _filled_down(cells: pd.Series) -> pd.Series:
+    """A merged cell has its label in the first of its rows only."""
+    is_blank = cells == ""
+    return cells.mask(is_blank).ffill() if cells.iloc[0] and is_blank.mean() > 0.9 else cells
+
+
 def _repeats(genes: pd.Series, levels: pd.Series) -> int:
     return int(pd.DataFrame({"gene": genes, "level": levels})[genes != ""].duplicated().sum())
 
@@ -75,9 +87,9 @@ def _stacking_columns(genes: pd.Series, labels: pd.DataFrame) -> list[str]:
         str(name): pd.factorize(cells)[0]
         for name, cells in labels.items()
         if 1 < len(levels := cells.unique()) <= max(len(genes) // 20, 3)
-        and not set(map(key, levels)) & _VERDICTS >= {"up", "down"}
-        and not set(map(key, levels)) <= _VERDICTS | {""}
+        and not set(map(key, levels)) & _DIRECTIONS
     }
+    is_verdict = {name: set(map(key, labels[name].unique())) <= _VERDICTS for name in codes}
     chosen, pervasive = [], []
     while codes:
         splits = {name: pd.factorize(groups * len(genes) + each)[0] for name, each in codes.items()}
@@ -85,6 +97,9 @@ def _stacking_columns(genes: pd.Series, labels: pd.DataFrame) -> list[str]:
         best = max(
             codes, key=lambda c: (splits[c].max(), -codes[c].max(), (np.diff(codes[c]) == 0).sum())
         )
+        if is_verdict[best] and splits[best].max() + 1 < len(genes) - 0.02 * repeats:
+            del codes[best]  # it marks the significant ones among a gene's probes
+            continue
         if splits[best].max() - groups.max() <= 0.02 * repeats:
             break
         chosen.append(best)
@@ -95,14 +110,41 @@ def _stacking_columns(genes: pd.Series, labels: pd.DataFrame) -> list[str]:
     return [name for name in labels if name in (chosen if is_explained else pervasive)]
 
 
-def _refuse_unlabelled(name: str, genes: pd.Series, changes: pd.Series) -> None:
-    """Tables pasted under one another: the list of genes starts over, with other results."""
+def _block_column(genes: pd.Series, labels: pd.DataFrame) -> list[str]:
+    """Comparisons that share few genes, such as clusters' markers, stand in a block each."""
+    repeats = int(genes.duplicated().sum())
+    for name, cells in labels.items():
+        is_named = key(str(name)) in ("contrast", "comparison")
+        if is_named or (repeats >= 5 and not _LOCATION.search(key(str(name)))):
+            blocks = (cells != cells.shift()).sum()
+            is_blocked = 1 < blocks <= max(len(genes) // 20, 3) and blocks == cells.nunique()
+            if is_blocked and (is_named or not _repeats(genes, cells)):
+                return [str(name)]
+    return []
+
+
+def _refuse_unlabelled(
+    name: str, genes: pd.Series, labels: pd.DataFrame, changes: pd.Series
+) -> None:
+    """Tables pasted under one another, whose genes come again with other results."""
     distinct = genes.nunique()
-    if distinct < 100 or len(genes) < 1.8 * distinct or genes[:distinct].nunique() < 0.9 * distinct:
+    if distinct < 100:
         return
-    if (changes.groupby(genes).nunique() > 1).mean() > 0.8:
+    # R keeps row names distinct as Actb1, Actb.1 or Actb...7.
+    last = genes.iloc[-100:]
+    stems = last.str.extract(r"^(\D.*?)(?:\.+\d+|\d)$")[0]
+    is_renamed = (stems.isin(genes) | last.str.contains(r"\.\.\.\d")).mean() > 0.7
+    is_repeated = len(genes) >= 1.8 * distinct and (
+        genes[:distinct].nunique() >= 0.9 * distinct  # the list starts over
+        or (
+            genes.value_counts().value_counts(normalize=True).iloc[0] > 0.9
+            and labels.nunique().to_numpy().max(initial=0) < 1.5 * distinct  # as probes would
+        )
+    )
+    if is_renamed or (is_repeated and (changes.groupby(genes).nunique() > 1).mean() > 0.8):
         raise InputError(
             "SEVERAL_CONTRASTS",
-            f"{name} lists its genes over again with other results, as if it held several "
-            "comparisons; keep the rows of one, or add a column that names each row's comparison.",
+            f"{name} lists its genes over again, as in {last.iloc[-1]}, as if it held several "
+            "comparisons; keep the rows of one, or give each row its plain gene and a column "
+            "that names its comparison.",
         )

@@ -16,7 +16,6 @@ from orthocast.formats.grid import Expected, Grid
 from orthocast.formats.sources import File, file_or_frame
 from orthocast.formats.sources import Source as Source
 from orthocast.formats.sources import Upload as Upload
-from orthocast.notes import WarningNote
 
 
 def read_table(
@@ -67,15 +66,10 @@ def open_grid(source: File | pd.DataFrame, expected: Expected) -> Grid:
         raise InputError(
             "NOT_TEXT", f"{source.name} is JSON; give it as TSV, CSV, xlsx or Parquet."
         )
-    grid = replace(
+    return replace(
         text_grid(source.name, source.blocks(), expected),
         count_rows=lambda: sum(block.count("\n") for block in source.blocks()),
     )
-    note = WarningNote(
-        "NO_LINE_ENDING",
-        f"The last line of {source.name} has no line ending; check that the file is whole.",
-    )
-    return replace(grid, notes=(note,)) if source.ends_mid_line() else grid
 
 
 def read_text(grid: Grid, columns: Sequence[int]) -> pd.DataFrame:

@@ -70,7 +70,7 @@ def workbook_grid(file: File, expected: Expected) -> Grid:
                 yield Batch(_columns(rows, labels), cells=partial(_columns, rows, numbers))
 
     note = f"Read the worksheet {title!r} of {file.name}, and not {listing(sheets)}."
-    return Grid(file.name, header, preview, read, start + 1, (note,) if sheets else ())
+    return Grid(file.name, header, preview, read, start + 1, [note] if sheets else [])
 
 
 def _read_sheets(file: File) -> dict[str, _Sheet]:
