@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measure import DATA, print_header, print_row
+from orthocast.notes import WarningNote
 from orthocast.science.arrays import Floats, Ints
 from orthocast.science.dataset import Contrast
 from orthocast.science.effects.contrast import choose_contrast
 from orthocast.science.effects.design import two_group_design
 from orthocast.science.effects.moderated import moderated_t
 from orthocast.science.effects.preparation import prepare
-from orthocast.science.effects.quality import comparable_genes, sample_quality
+from orthocast.science.effects.quality import comparable_genes, sample_quality, separation
 from orthocast.science.effects.significance import p_to_q
 from orthocast.science.genes import resolve
 from orthocast.usecases.effects import open_dataset
@@ -29,7 +30,7 @@ STRONG = 100  # genes at q < 0.05
 def check(genes: tuple[Floats, Floats], contrast: Contrast, order: Ints) -> pd.DataFrame:
     quality = pd.DataFrame(sample_quality(genes[0][order], genes[1][order], contrast))
     return quality.eval("nearer = distance_other < distance_own").assign(
-        swapped=quality["flag"] == "swapped"
+        swapped=quality["flag"] == "swapped", warned=isinstance(separation(quality), WarningNote)
     )
 
 
@@ -49,15 +50,19 @@ def study(file: str) -> dict[str, float]:
         order = everyone.copy()
         order[pair] = pair[::-1]
         two = check(genes, contrast, order).iloc[pair]
-        found.append((two["nearer"].any(), two["nearer"].all(), two["swapped"].all()))
-    either, both, called = np.mean(found, axis=0)
+        found.append(
+            (two["nearer"].any(), two["nearer"].all(), two["swapped"].all(), two["warned"].any())
+        )
+    either, both, called, warned = np.mean(found, axis=0)
     return {
         "genes": np.count_nonzero(p_to_q(test.pvalue) < 0.05),
         "swaps with a sample named": either,
         "swaps with both named": both,
         "swaps called probable": called,
+        "swaps with a warning": warned,
         "unswapped samples named": sound["nearer"].mean(),
         "unswapped studies with a sample named": sound["nearer"].any(),
+        "unswapped studies with a warning": sound["warned"].any(),
         "unswapped studies with a probable swap": sound["swapped"].any(),
         "studies with false replicates named": len(prepared.notes) > 1,
     }

@@ -25,6 +25,7 @@ def simulated(seed):
         | {"fc": fc, "se": se, "ln": fc * np.log(2), "lnse": se * np.log(2)}
         | {"log10": fc * np.log10(2), "ratio": 2**fc, "signed": np.sign(fc) * 2 ** np.abs(fc)}
         | {"f": t**2, "minus": -t, "logp": -np.log10(p), "mean": random.uniform(5, 900, len(t))}
+        | {"lnp": np.log(p), "assigned": "NM_1 // " + GENES["mouse_symbol"] + " // a protein // 7"}
         | {"way": np.where(fc > 0, "up", "down"), "shrunk": 0.7 * fc, "linear": 2 ** np.abs(fc)}
     )
 
@@ -118,6 +119,23 @@ TOOLS = {
     "a labelled change alone": ("gene=gene|KO_vs_SD_logFC=fc|pvalue=p|BH adj. P=q", NO_STAT),
     "a distant log2": ("gene=gene|FoldChange KO/WT (log2)=fc|pvalue=p", "log2fc pvalue"),
     "base 10": ("gene=gene|log10FC=log10|abs_log2FC_rank=mean|p=p", "log2fc pvalue"),
+    "glued headers": ("gene=gene|KOvsWTlog2FC=fc|KOvsWTpvalue=p|KOvsWTFDR=q", NO_STAT),
+    "Partek, labelled unevenly": (
+        "Gene Symbol=gene|p-value(Sex)=se|p-value(KO vs. WT)=p|FoldChange(KO/WT)=signed",
+        "log2fc pvalue",
+    ),
+    "EBSeq": ("=gene|PPEE=q|PPDE=se|PostFC=ratio|RealFC=linear", "log2fc qvalue"),
+    "scran's logged p": ("=gene|log.p.value=lnp|summary.logFC=fc", "log2fc pvalue"),
+    "a distant adjustment": ("g=gene|logFC KO=fc|unadjusted KO p=p|adjusted KO pval=q", NO_STAT),
+    "a ratio's natural log": ("gene=gene|ln(KO/WT)=ln|pval=p", "log2fc pvalue"),
+    "lymph nodes": ("gene=gene|LN_FC=ratio|LN_PValue=p|LN_FDR=q", NO_STAT),
+    "status epilepticus": ("gene=gene|SE_log2FC=fc|SE_pvalue=p|SE_padj=q", NO_STAT),
+    "the upper lobe": ("gene=gene|upper_log2FC=fc|upper_pvalue=p|upper_padj=q", NO_STAT),
+    "derived columns": (
+        "gene=gene|absolute log2FC=se|log2FC=fc|log2FC CI upper=mean|log2FC>1=0|padj=q|pval=p",
+        NO_STAT,
+    ),
+    "Affymetrix": ("ID=mean|logFC=fc|t=t|P.Value=p|adj.P.Val=q|gene_assignment=assigned", ALL),
     "standard errors": ("gene=gene|log2FoldChange=fc|lfcSE=se", "log2fc stat"),
 }
 
@@ -151,6 +169,16 @@ def test_the_samples_beside_results_can_be_read_instead():
         "|".join(["gene=gene", *map("{}=mean".format, "abcdef"), "KO_lfc=fc|KO_pval=p"])
     )
     assert list(dataset(table, layout="matrix").values) == list("abcdef")
+
+
+def test_a_corrupt_first_row_is_not_taken_for_a_header():
+    table = KO[["gene", "mean", "fc", "se", "t", "p", "q"]].astype(object)
+    table.loc[0, "fc"] = "oops"
+    assert "row 1 " in refusal(table.to_csv(index=False, header=False)).message
+
+
+def test_a_p_value_may_be_a_bound():
+    assert read("gene,logFC,p\nA,1,<0.001\nB,-1,0.5\n")["pvalue"].tolist() == [0.001, 0.5]
 
 
 def test_unused_numbers_are_all_named():
@@ -214,6 +242,30 @@ def test_tests_may_name_their_comparison_more_briefly():
     assert_reads_as(read(table, log2fc="logFC_HET_vs_WT"), HET, "log2fc pvalue")
 
 
+def test_merged_cells_name_the_comparisons_under_them():
+    table = side_by_side("gene=gene|logFC=fc|t=t|p=p", "logFC=fc|t=t|p=p")
+    text = ",KO,,,HET,,\n" + table.to_csv(index=False)
+    assert "(KO logFC, HET logFC)" in refusal(text).message
+    assert_reads_as(read(text, comparison="HET"), HET)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "reason"),
+    [
+        ("g=gene|log2FC_KO=fc|p_KO=p", "FoldChange_HET=signed|p_HET=p", "SEVERAL_FOLD_CHANGES"),
+        ("g=gene|KOvsWT=fc", "HETvsWT=fc|AveExpr=mean|F=f|P.Value=p", "SEVERAL_FOLD_CHANGES"),
+        ("g=gene|logFC_KO=fc", "pvalue_HET=p", "SEVERAL_COLUMNS"),
+        ("g=gene|logFC=fc", "t_HET=t|p_HET=p", "SIGNS_DISAGREE"),
+    ],
+)
+def test_comparisons_that_are_written_unlike_each_other_are_not_blended(first, second, reason):
+    assert refusal(side_by_side(first, second)).reason == reason
+
+
+def test_only_cuffdiff_may_reverse_its_statistic():
+    assert refusal(laid_out("g=gene|log2FoldChange=fc|test_stat=minus")).reason == "SIGNS_DISAGREE"
+
+
 def test_a_label_in_another_letter_case_is_the_same_comparison():
     table = stacked((HET, "g=Het"), (KO[:9], "g=ko"), (KO[9:], "g=KO"))
     assert_reads_as(read(table, comparison="KO"), KO)
@@ -252,6 +304,10 @@ def stacked(*parts):
             "a / day",
             "y / 7",
         ),
+        (stacked((HET, "male=TRUE"), (KO, "male=FALSE")).sort_values("id"), "male", "FALSE"),
+        (stacked((HET, "coef=1"), (KO, "coef=2")), "coef", "2"),
+        (stacked((HET[:8], "cluster=B"), (KO, "cluster=T")), "cluster", "T"),
+        (stacked((HET[:1], "k=B"), (HET[1:], "k="), (KO[:1], "k=T"), (KO[1:], "k=")), "k", "T"),
     ],
 )
 def test_stacked_comparisons_are_told_by_their_repeated_genes(table, column, level):
@@ -269,8 +325,16 @@ def test_stacked_tables_of_probes_are_told_too():
     )
 
 
-def test_tables_pasted_under_one_another_are_refused():
-    assert refusal(stacked((KO, "x=1"), (HET, "x=1"))).reason == "SEVERAL_CONTRASTS"
+@pytest.mark.parametrize(("suffix", "order"), [("", "x"), ("", "p"), ("1", "x"), (".1", "x")])
+def test_tables_pasted_under_one_another_are_refused(suffix, order):
+    table = stacked((KO, "x=1"), (HET.assign(gene=HET["gene"] + suffix), "x=1"))
+    assert refusal(table.sort_values(order, kind="stable")).reason == "SEVERAL_CONTRASTS"
+
+
+def test_two_probes_for_each_gene_and_genes_on_both_sex_chromosomes_are_one_comparison():
+    probes = stacked((KO, "x=1"), (HET, "x=1")).sort_values("p")
+    assert len(read(probes.assign(probe=[f"{i}_at" for i in range(600)]))) == 600
+    assert len(read(stacked((KO, "chr=X"), (HET[:8], "chr=Y")))) == 308
 
 
 def test_the_transcripts_of_a_gene_are_not_comparisons():

@@ -225,3 +225,12 @@ def test_a_hash_comments_a_sample_out_unless_it_is_part_of_its_name(is_its_name)
     matrix = MATRIX.rename(columns={"d_1": "#d_1"}) if is_its_name else MATRIX
     sheet = SHEET.replace({"sample": {"d_1": "#d_1"}})
     assert len(open_dataset(matrix, samples=sheet).samples) == 7 + is_its_name
+
+
+def test_a_contrast_compares_the_samples_of_a_table_that_also_holds_results():
+    counts = count_matrix().add_prefix("s")
+    both = counts.assign(KO_log2FoldChange=np.linspace(-1, 1, len(counts)), KO_padj=0.5)
+    contrast = {"case": list(counts.filter(like="d_")), "control": list(counts.filter(like="c_"))}
+    expected = measure_effects(counts, **contrast).table
+    pd.testing.assert_frame_equal(measure_effects(both, **contrast).table, expected)
+    assert open_dataset(both).kind == "table"

@@ -1,6 +1,7 @@
 """The library's messages write an option as `name` or `name=value`; here that becomes its flag."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,6 +22,8 @@ def spelt(message: str) -> str:
 def with_flags(text: str, flags: Mapping[str, str]) -> str:
     def flag(mention: re.Match[str]) -> str:
         name, value = mention.groups()
-        return " ".join(filter(None, (flags[name], value))) if name in flags else mention[0]
+        if name not in flags:
+            return mention[0]
+        return f"{flags[name]} {shlex.quote(value)}" if value else flags[name]
 
     return re.sub(r"`(\w+)(?:=([^`]+))?`", flag, text)

@@ -32,13 +32,14 @@ def looks_cut(last: list[str], above: Rows) -> bool | None:
     if not is_number(cell):
         return cell in ("", "-") and cell not in column
     # Programs write so many decimals, or so many digits, but zeros and ones short.
-    lengths = np.array(
-        [_lengths(number) for number in numbers if number not in ("0", "1")] or [[0, 0]]
-    )
-    own = _lengths(cell)
-    if cell not in column and ((lengths <= own).mean(axis=0) < _RARE).any():
+    lengths = np.array([_lengths(each) for each in (cell, *numbers) if each not in ("0", "1")])
+    if cell in ("0", "1") or len(lengths) < _ENOUGH_ROWS:
+        return True if cell in ("0", "1") and cell not in column else None
+    has_fixed_decimals = np.mean(lengths[:, 1] == np.median(lengths[:, 1])) > 1 - 2 * _RARE
+    own, *others = lengths[:, int(has_fixed_decimals)]
+    if cell not in column and np.mean(others <= own) < _RARE:
         return True
-    return False if (own >= np.minimum(np.median(lengths, axis=0), 5)).all() else None
+    return False if own >= min(np.median(others), 5) else None
 
 
 def _lengths(number: str) -> tuple[int, int]:

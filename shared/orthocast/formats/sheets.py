@@ -46,14 +46,13 @@ def annotate(dataset: Dataset, sheet: Source) -> Dataset:
     rows = _one_row_each(rows.set_axis(pd.Index(rows[column].map(found), name="sample")))
     rows = rows.loc[[sample for sample in samples if sample in matched]]
     known = dataset.samples.drop(columns=rows.columns, errors="ignore")
-    notes = [
-        WarningNote(code, f"{what}: {listing(names)}.")
-        for code, what, names in (
-            ("SAMPLES_NOT_IN_DATA", "In the sample sheet but not in the data", unknown),
-            ("SAMPLES_NOT_IN_SHEET", "Left out, as the sample sheet does not list them", unlisted),
-        )
-        if names
-    ]
+    notes = []
+    if unknown:
+        message = f"In the sample sheet but not in the data: {listing(unknown)}."
+        notes.append(WarningNote("SAMPLES_NOT_IN_DATA", message))
+    if unlisted:
+        message = f"Left out, as the sample sheet does not list them: {listing(unlisted)}."
+        notes.append(WarningNote("SAMPLES_NOT_IN_SHEET", message))
     return replace(dataset, samples=rows.join(known).fillna(""), notes=(*dataset.notes, *notes))
 
 

@@ -89,12 +89,6 @@ class File:
     def is_compressed(self) -> bool:
         return self._codec() is not None
 
-    def ends_mid_line(self) -> bool:
-        """The only sign that plain text may have been cut. A codec would notice for itself."""
-        with self.open() as stream:
-            last = stream.read_at(1, max(stream.size() - 1, 0))
-        return last not in b"\r\n" and not self.is_compressed()
-
     def blocks(self, *, errors: str = "strict") -> Iterator[str]:
         """The text in pieces of whole lines, with every line ending turned into "\\n"."""
         size, is_measured = 0, False

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from orthocast.errors import InputError, NotFoundError
+from orthocast.errors import InputError
+from orthocast.formats.grid import Expected
 from orthocast.formats.sheets import sample_column
-from orthocast.formats.tables import read_table
+from orthocast.formats.sources import Upload, load
+from orthocast.formats.tables import open_grid, read_table
 from orthocast.limits import will_use
 from orthocast.notes import WarningNote, note_about
 from orthocast.options import several
@@ -97,16 +101,27 @@ def measure_contrasts(
 def contrasts_in(source: Any) -> dict[str, pd.DataFrame]:
     """Each contrast of a long table from `measure_contrasts`; none for anything else."""
     source, *others = several(source)
-    if others:
+    if others or not _is_long_table(source):
         return {}
-    try:
-        table = source if isinstance(source, pd.DataFrame) else read_table(source)
-    except (InputError, NotFoundError, TypeError):
-        return {}
-    if list(table)[: len(LONG_COLUMNS)] != LONG_COLUMNS:
-        return {}
+    table = source if isinstance(source, pd.DataFrame) else read_table(source)
     parts = pd.DataFrame(table, copy=False).groupby("contrast", sort=False)
     return {str(name): part.drop(columns=["contrast", "effect"]) for name, part in parts}
+
+
+def _is_long_table(source: Any) -> bool:
+    """By its header alone. A pipe is left alone, since it can be read only once."""
+    if isinstance(source, pd.DataFrame):
+        header = list(source)
+    elif isinstance(source, Upload) or (
+        isinstance(source, str | PathLike) and Path(source).expanduser().is_file()
+    ):
+        try:
+            header = open_grid(load(source), Expected()).header
+        except InputError:
+            return False
+    else:
+        return False
+    return header[: len(LONG_COLUMNS)] == LONG_COLUMNS
 
 
 def _plan(

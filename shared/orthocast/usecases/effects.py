@@ -96,8 +96,14 @@ def open_dataset(
     if isinstance(source, Dataset):
         return source if sheet is None else annotate(source, sheet)
     return read_dataset(
-        source, platform=options.get("platform"), columns=options.get("columns"), samples=sheet
+        source, platform=options.get("platform"), columns=columns_to_read(options), samples=sheet
     )
+
+
+def columns_to_read(options: Mapping[str, Any]) -> dict[str, str]:
+    """A contrast asks for the samples of a table that also holds results."""
+    implied = {"layout": "matrix"} if split_names(options.get("control")) else {}
+    return implied | dict(options.get("columns") or {})
 
 
 def measure_effects(
@@ -118,8 +124,7 @@ def measure_effects(
         if _has_contrast(options):
             raise InputError(
                 "CONTRAST_IN_TABLE",
-                "A result table has no samples to compare; drop the contrast, or use `flip`. If "
-                "it also holds each sample's values, read those with `columns=layout=matrix`.",
+                "A result table has no samples to compare; drop the contrast, or use `flip`.",
             )
         parameters = {"flip": bool(options.get("flip"))}
         measured = table_effects(dataset.values, resolution, **parameters)

@@ -1,20 +1,23 @@
 """A manifest: a row for each experiment of a batch, under the id that a LIMS gave it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import product
 from typing import Any
 
 from orthocast.errors import InputError
 from orthocast.formats.tables import Source, read_table
-from orthocast.usecases.studies import FILE_COLUMNS, OPTION_COLUMNS, study_options
+from orthocast.usecases.studies import (
+    FILE_COLUMNS,
+    OPTION_COLUMNS,
+    refuse_near_misses,
+    study_options,
+)
 from orthocast.wording import listing
 
 _CHOICES = ("species", "scale", "statistic", "collapse")
 _REQUIRED = ("id", "file")
-_OPTIONAL = sorted({"tissue", "model_of", *FILE_COLUMNS, *OPTION_COLUMNS, *_CHOICES} - {*_REQUIRED})
+_SETTINGS = sorted({"tissue", "model_of", *FILE_COLUMNS, *OPTION_COLUMNS, *_CHOICES} - {*_REQUIRED})
+_OPTIONAL = [*_SETTINGS, "columns"]  # a plate's `column` is no misspelling
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ class Row:
         choices = {name: self.cells[name].lower() for name in _CHOICES if name in self.cells}
         # Not `disease`: exports often have that column, also for treatments.
         labels = {"tissue": self.cells.get("tissue"), "disease": self.cells.get("model_of")}
-        return {**study_options(self.cells), **choices, **labels}
+        reading = {"columns": self.cells["columns"]} if "columns" in self.cells else {}
+        return {**study_options(self.cells), **choices, **labels, **reading}
 
 
 def read_manifest(source: Source) -> tuple[list[Row], list[str]]:
@@ -56,21 +60,5 @@ def read_manifest(source: Source) -> tuple[list[Row], list[str]]:
         for cells, is_repeated in zip(table.to_dict("records"), repeats, strict=True)
     ]
     unused = [name for name in table.columns if name not in ("", *_REQUIRED, *_OPTIONAL)]
-    for name, known in product(unused, _OPTIONAL):
-        if known not in table and _resembles(name, known):
-            raise InputError(
-                "BAD_MANIFEST",
-                f"The manifest's column {name!r} would not be used. Name it {known!r} if it "
-                "means that, and something less like it if not.",
-            )
+    refuse_near_misses(unused, [name for name in _SETTINGS if name not in table], "BAD_MANIFEST")
     return rows, [f"These columns were not used: {listing(unused)}."] if unused else []
-
-
-def _resembles(header: str, known: str) -> bool:
-    """As `flipped`, `filp` and `flp` do `flip`. A LIMS's `cage` and `case_id` are not `case`."""
-    letters = re.sub("[^a-z]", "", header.lower())
-    return (
-        (letters.removeprefix("is").startswith(known) and not letters.endswith("id"))
-        or sorted(letters) == sorted(known)
-        or SequenceMatcher(None, letters, known).ratio() > 0.8
-    )

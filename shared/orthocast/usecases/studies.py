@@ -1,8 +1,11 @@
 """A table of studies: where each one's data is, and what to compare in it."""
 
 import os
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
+from difflib import SequenceMatcher
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, cast
 
@@ -26,7 +29,10 @@ _FLAGS = {"": False, "no": False, "false": False, "0": False, "yes": True, "true
 def read_studies(source: Source) -> tuple[pd.DataFrame, dict[str, Callable[[], Dataset]]]:
     """The checked table, and a function that reads each id's data. Paths are relative to it."""
     optional = (*_LABELS, *FILE_COLUMNS, *OPTION_COLUMNS, "n_case", "n_control")
-    table = checked_studies(read_table(source, required=("species", "disease"), optional=optional))
+    table = read_table(source, required=("species", "disease"), optional=optional)
+    # Other columns are the user's own, but without these two a result is silently wrong.
+    refuse_near_misses(table.columns, {"flip", "covariates"} - {*table.columns}, "BAD_STUDIES")
+    table = checked_studies(table)
     folder = folder_of(source)
     return table, {row["id"]: partial(_open, row, folder) for row in table.to_dict("records")}
 
@@ -55,11 +61,31 @@ def study_options(study: Mapping[str, Any]) -> ExperimentOptions:
     return cast(ExperimentOptions, options | {"flip": flip})
 
 
+def refuse_near_misses(headers: Iterable[str], known: Iterable[str], reason: str) -> None:
+    for header, name in product(headers, known):
+        if _resembles(header, name):
+            raise InputError(
+                reason,
+                f"The column {header!r} would not be used. Name it {name!r} if it means that, "
+                "and something less like it if not.",
+            )
+
+
+def _resembles(header: str, known: str) -> bool:
+    """As `flipped`, `filp` and `flp` do `flip`. A LIMS's `cage` and `case_id` are not `case`."""
+    letters = re.sub("[^a-z]", "", header.lower())
+    return (
+        (letters.removeprefix("is").startswith(known) and not letters.endswith("id"))
+        or sorted(letters) == sorted(known)
+        or SequenceMatcher(None, letters, known).ratio() > 0.8
+    )
+
+
 def _open(study: Mapping[Any, Any], folder: Path) -> Dataset:
     paths = {name: folder / study[name] for name in FILE_COLUMNS if study.get(name)}
     file, samples, platform = map(paths.get, FILE_COLUMNS)
     if file is not None:
-        return open_dataset(file, samples=samples, platform=platform)
+        return open_dataset(file, samples=samples, platform=platform, control=study.get("control"))
     if not study["accession"]:
         raise InputError("NO_STUDY_DATA", "It has neither a file nor an accession.")
     series = fetch_dataset(study["accession"], platform=study.get("platform") or None)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from orthocast.errors import InputError
 from orthocast.files import PathLike
+from orthocast.notes import WarningNote
 from orthocast.science.dataset import ANIMALS, Species
 from orthocast.science.matching.index import Index, Target
 from orthocast.science.matching.records import Record, list_values
@@ -65,7 +66,8 @@ def match(request: Match, context: Context) -> Result[pd.DataFrame]:
     index = bundled_index() if request.index is None else context.index(request.index)
     target: Target = request.target or ("animal" if species == "human" else "human")
     if request.target is None and not len(index.candidates(target).records):
-        notes.append(f"The index has no {target} records, so its {species} ones were searched.")
+        message = f"The index has no {target} records, so its {species} ones were searched."
+        notes.append(WarningNote("SAME_SPECIES", message))
         target = species
     genes = gene_table(options["genes"])
     hits = find_matches(

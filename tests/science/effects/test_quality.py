@@ -7,6 +7,7 @@ import pytest
 
 import orthocast
 from orthocast.notes import warnings_in
+from orthocast.science.effects.quality import separation
 from orthocast.usecases.effects import measure_effects, open_dataset
 from tests.experiments import count_matrix, log_matrix
 
@@ -38,7 +39,15 @@ def test_a_mild_case_is_named_but_not_called_swapped():
     matrix = log_matrix(6, 6)
     matrix["d_1"] = log_matrix(6, 6, shift=0.8)["d_1"]
     effects = measure_effects(matrix)
-    assert (flags(effects), codes(effects)) == ({"d_1": "nearer"}, ["NEARER_OTHER_GROUP"])
+    assert flags(effects) == {"d_1": "nearer"}
+    assert "d_1" in separation(effects.quality)
+
+
+@pytest.mark.parametrize(("own", "code"), [(1.1, None), (1.5, "NEARER_OTHER_GROUP")])
+def test_a_sample_between_the_groups_is_named_and_one_well_across_is_a_warning(own, code):
+    quality = {"distance_own": [own, *[0.5] * 5], "distance_other": [1] * 6}
+    note = separation(quality | {"sample": list("ZBCDEF"), "flag": [""] * 6})
+    assert (": Z." in note, getattr(note, "code", None)) == (True, code)
 
 
 def test_every_swap_in_a_real_colitis_study_is_named(data):

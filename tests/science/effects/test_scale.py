@@ -28,3 +28,10 @@ READS = np.random.default_rng(0).poisson(2 ** (2 * LOGS - 9)).astype(float)
 )
 def test_the_scale_is_recognised(values, scale):
     assert detect_scale(values) == scale
+
+
+def test_a_rounded_array_is_told_from_counts_by_its_steady_faint_genes():
+    random = np.random.default_rng(0)
+    levels = 2 ** random.uniform(4.5, 14, 6000)
+    assert detect_scale(np.rint(levels * random.lognormal(0, 0.05, (6, 6000)))) == "linear"
+    assert detect_scale(random.poisson(levels, (6, 6000)).astype(float)) == "counts"

@@ -18,6 +18,7 @@ TELLING_GENES = 50
 OUTLIER_RATIO = 2
 TRADED_RATIO = 1.3
 DEEP_RATIO = 2.5
+CLEARLY_NEARER = 1.35
 MOST_SWAPPED = 20
 MOST_NAMED = 50
 
@@ -86,8 +87,9 @@ def group_distances(profiles: Floats, is_case: Mask) -> Floats:
 
 
 def separation(quality: pd.DataFrame | dict[str, Any]) -> str:
-    """Whether the groups separate. It is a warning that names each sample nearer the other."""
-    nearer = np.asarray(quality["distance_other"]) < np.asarray(quality["distance_own"])
+    """Whether the groups separate, naming each sample that is nearer the other."""
+    own, other = (np.asarray(quality[f"distance_{group}"]) for group in ("own", "other"))
+    nearer = other < own
     names = listing(np.asarray(quality["sample"])[nearer], MOST_NAMED)
     if not nearer.any():
         return "The groups separate: every sample is nearer its own group than the other."
@@ -103,6 +105,8 @@ def separation(quality: pd.DataFrame | dict[str, Any]) -> str:
             f"The groups do not separate: {nearer.sum():,} of {len(nearer):,} samples are nearer "
             f"the other group than their own ({names}). They differ little, or labels are wrong.",
         )
+    if not (own > CLEARLY_NEARER * other).any():  # as a mild case is, in any large study
+        return f"The groups separate. Between them, a little nearer the other group: {names}."
     return WarningNote(
         "NEARER_OTHER_GROUP",
         f"The groups separate, but for samples nearer the other group than their own: {names}. "

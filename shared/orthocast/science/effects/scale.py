@@ -10,6 +10,7 @@ Scale = Literal["counts", "linear", "log", "centred"]
 
 INSPECTED_SAMPLES = 4
 LARGEST_LOG = 40  # 2^40 is far beyond any intensity or count
+WHOLE_ARRAY = 5000  # genes
 SMALLEST_LIBRARY = 2e6  # TPM and CPM add up to a million, and FPKM to about as much or less
 
 
@@ -26,7 +27,7 @@ def detect_scale(values: Floats) -> Scale:
     if negative > 0.4 and (small or numbers.max() < -20 * numbers.min()):
         return "centred"
     if whole == 1 and not negative:
-        return "counts"
+        return "linear" if not zero and _are_too_steady(inspected) else "counts"
     if small:
         return "linear" if not negative and _are_ratios(inspected) else "log"
     # Counts estimated by salmon, kallisto or RSEM: many are whole, or the library is large and
@@ -34,6 +35,15 @@ def detect_scale(values: Floats) -> Scale:
     deep = numbers.sum() / len(inspected) > SMALLEST_LIBRARY
     estimated = whole - zero > 0.3 * (1 - zero) or (deep and zero > 0.01)
     return "counts" if estimated and not negative else "linear"
+
+
+def _are_too_steady(values: Floats) -> bool:
+    """A rounded array's faintest genes vary far less than counting noise would make them."""
+    if len(values) < 3 or values.shape[1] < WHOLE_ARRAY:
+        return False
+    means = values.mean(axis=0)
+    faint = means <= np.nanquantile(means, 0.25)
+    return bool(np.median(values[:, faint].var(axis=0, ddof=1) / means[faint]) < 0.5)
 
 
 def _are_ratios(values: Floats) -> bool:
