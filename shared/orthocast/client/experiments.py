@@ -16,7 +16,14 @@ from orthocast.formats.single_cell import holds_cells
 from orthocast.formats.sources import Source, Upload, files_in, is_uri, load
 from orthocast.options import several
 from orthocast.science.effects import Effects
-from orthocast.usecases.effects import DATASET, EFFECTS, Experiment, check_species, open_dataset
+from orthocast.usecases.effects import (
+    DATASET,
+    EFFECTS,
+    Experiment,
+    check_species,
+    columns_to_read,
+    open_dataset,
+)
 from orthocast.usecases.titles import file_title
 from orthocast.v1 import experiment_pb2 as pb
 from orthocast.v1.artifacts_pb2 import FileHeader
@@ -29,7 +36,13 @@ Reading = Mapping[str, Any]  # the options that say how to read a file
 
 
 def reading_of(request: Request) -> Reading:
-    return {field.name: value for field, value in request.given() if field.option.reading}
+    """With `control`, which asks for the samples of a table that also holds results."""
+    given = request.given()
+    return {
+        field.name: value
+        for field, value in given
+        if field.option.reading or field.name == "control"
+    }
 
 
 def send_experiment(
@@ -77,7 +90,9 @@ def measured_already(session: Session, request: Any) -> Any:
 
 def refuse_reading(name: str, reading: Reading) -> None:
     """A dataset on the server was read when it was uploaded."""
-    if late := [option for option, value in reading.items() if value is not None]:
+    if late := [
+        option for option, value in reading.items() if value is not None and option != "control"
+    ]:
         raise InputError(
             "ALREADY_READ", f"`{late[0]}` cannot change {name}; upload its file again with that."
         )
@@ -97,7 +112,7 @@ def _upload(session: Session, source: Any, reading: Reading, message: UploadData
     }
     are_files = all(isinstance(f, str | os.PathLike | Upload) for f in (*given, *extras.values()))
     if are_files and not _are_cells(given):
-        message.columns.update(reading.get("columns") or {})
+        message.columns.update(columns_to_read(reading))
     else:  # what is not a file is read here, and so are cells, whose sums are far smaller
         message.packed, extras = True, {}
         given = [Upload("dataset", DATASET.pack(open_dataset(source, **reading)))]
