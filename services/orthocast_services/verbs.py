@@ -7,7 +7,6 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from google.longrunning.operations_pb2 import Operation
 
@@ -72,8 +71,6 @@ def _start(verb: Verb, call: Call, message: Any) -> Operation:
         field.name for field in fields_of(verb.request) if type(field.option) is InputRecords
     ]
     request = request_of(verb.request, message, call, **dict.fromkeys(records, ()))
-    for name in records:
-        _store_files(call, getattr(message, name))
     for _, value in request.given():
         if isinstance(value, Reference) and not value.option.tool:
             call.source(kind_in(value.option.collection), value.name)
@@ -81,18 +78,11 @@ def _start(verb: Verb, call: Call, message: Any) -> Operation:
             call.name(value.option.collection, value.name)
         elif isinstance(value, SentStudies):
             CallContext(call).studies(replace(value, datasets={}))
-    return call.start_operation()
+    if not records:
+        return call.start_operation()
+    from orthocast_services.index_sources import accept_sources
 
-
-def _store_files(call: Call, sources: Any) -> None:
-    """An operation is a small record, so its request names the files in place of holding them."""
-    from orthocast.usecases.matching.stored import RECORDS, RecordsFile
-
-    sent = [source for source in sources if source.HasField("file")]
-    for source, content in zip(sent, call.receive([each.file for each in sent]), strict=True):
-        file = RecordsFile(source.file.filename, np.frombuffer(content, np.uint8))
-        source.records = call.process.catalog.publish(call.stage(RECORDS, file)).name
-    call.request.ClearField("chunk")
+    return call.start_operation(accept_sources(call, getattr(message, *records)))
 
 
 def _work(verb: Verb, workspace: Workspace, message: Any, runner: Runner) -> Entry:

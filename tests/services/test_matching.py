@@ -82,6 +82,35 @@ def test_an_index_is_built_by_an_operation_or_within_a_call(client):
     assert client.call(CreateIndexRequest(**fields), file.content).name == built["name"]
 
 
+@pytest.mark.parametrize(
+    ("other", "fields", "reason"),
+    [
+        (b"not JSON", {}, "BAD_RECORD"),
+        (None, {"base": "0" * 64}, "NO_SUCH_RESOURCE"),
+        (None, {"sources": [{"dataset": "0" * 64}]}, "NO_SUCH_RESOURCE"),
+        (None, {}, "PROJECT_QUOTA"),
+    ],
+)
+def test_a_build_that_is_refused_leaves_none_of_its_files(client, other, fields, reason):
+    small, large = (as_json_lines(simulated_records()[:n]).content for n in (1, None))
+    client.update_project(client.parent, max_bytes=len(small) + 2000)
+    start = StartIndexBuildRequest(parent=client.parent, **fields)
+    for content in (files := (small, other or large)):
+        start.sources.add(file=header_of("records.jsonl", content))
+    with pytest.raises(OrthocastError) as refusal:
+        client.call(start, *files)
+    assert refusal.value.reason == reason
+    assert (client.get(client.parent)["size_bytes"], client.list("operations")) == (0, [])
+
+
+def test_deleting_by_label_takes_a_builds_files_its_index_and_its_suggestions(client):
+    labelled = client.labelled(study="A")
+    labelled.suggest_pairs(index=labelled.build_index(simulated_records()))
+    deleted = client.delete(labels={"study": "A"})["deleted"]
+    assert [name.split("/")[2] for name in deleted] == ["indexes", "records", "suggestions"]
+    assert client.get(client.parent)["size_bytes"] == 0
+
+
 def test_pairs_are_suggested_by_an_operation_and_to_a_reader_without_one(server, client, index):
     name, project = client.stored(INDEX, index), client.parent.split("/")[1]
     reader = server.client(api_key=client.create_key("reader")["secret"], project=project)

@@ -106,7 +106,7 @@ class Call(Workspace):
         name = self.once(lambda: catalog.publish(stage()).name)
         return artifact_of(catalog.get(name), labels)
 
-    def start_operation(self) -> Operation:
+    def start_operation(self, store_inputs: Callable[[], None] = lambda: None) -> Operation:
         """Queue this request for the job that its service declares."""
         checked_labels(self.request.labels)
         self.envelope.checkpoint()
@@ -118,7 +118,7 @@ class Call(Workspace):
             creator=self.caller.name,
             create_time=datetime.now(UTC),
         )
-        return operation_of(name, self.process.queue.submit(name, record))
+        return operation_of(name, self.process.queue.submit(name, record, store_inputs))
 
     def runner(self) -> Runner:
         """For work within the call. It stops when the caller gives up."""
