@@ -32,6 +32,32 @@ groups:
         annotations:
           summary: A stored artifact failed its checksum.
 
+      - alert: OrthocastDamaged
+        expr: max by (namespace) (orthocast_damaged{job="orthocast"}) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: A check or a backup found damage in the store.
+
+      - alert: OrthocastStoreFull
+        expr: |
+          sum by (namespace) (
+            (
+              orthocast_errors_total{job="orthocast", reason="STORE_FULL"}
+              unless orthocast_errors_total{job="orthocast"} offset 15m
+            )
+            or increase(orthocast_errors_total{job="orthocast", reason="STORE_FULL"}[15m])
+          ) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: The store has no room for writes.
+
+      - alert: OrthocastBackupLate
+        expr: |
+          time() - max by (namespace) (orthocast_backup_time_seconds{job="orthocast"} > 0) > 2 * 86400
+        labels: { severity: warning }
+        annotations:
+          summary: The last backup is over two days old.
+
       - alert: OrthocastFailing
         expr: |
           sum by (namespace, component)

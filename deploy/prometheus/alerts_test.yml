@@ -18,6 +18,9 @@ tests:
       - { series: 'orthocast_call_seconds_bucket{job="orthocast", grpc_method="Predict", le="+Inf"}', values: 0+100x180 }
       - { series: 'orthocast_queued_operations{job="orthocast"}', values: 5+0x180 }
       - { series: 'orthocast_operations_total{job="orthocast", outcome="succeeded"}', values: 0+1x180 }
+      - { series: 'orthocast_errors_total{job="orthocast", reason="PROJECT_QUOTA"}', values: 0+1x180 }
+      - { series: 'orthocast_damaged{job="orthocast"}', values: 0+0x180 }
+      - { series: 'orthocast_backup_time_seconds{job="orthocast"}', values: 60+0x180 }
     promql_expr_test:
       - { expr: 'count_over_time(ALERTS{alertstate="firing"}[3h])', eval_time: 3h, exp_samples: [] }
 
@@ -58,6 +61,32 @@ tests:
             exp_annotations: { summary: A stored artifact failed its checksum. }
       - { alertname: OrthocastDataLoss, eval_time: 90m, exp_alerts: [] }
       - { alertname: OrthocastDataLoss, eval_time: 115m, exp_alerts: *damage }
+
+  - name: a store that is damaged, was full once, and is no longer backed up
+    interval: 1m
+    input_series:
+      - { series: 'orthocast_damaged{job="orthocast"}', values: 2+0x10 }
+      - { series: 'orthocast_errors_total{job="orthocast", reason="STORE_FULL"}', values: _x5 1+0x60 }
+      - { series: 'orthocast_backup_time_seconds{job="orthocast"}', values: 60+0x3000 }
+      - { series: 'orthocast_backup_time_seconds{job="orthocast", namespace="never"}', values: 0+0x3000 }
+    alert_rule_test:
+      - alertname: OrthocastDamaged
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: A check or a backup found damage in the store. }
+      - alertname: OrthocastStoreFull
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: The store has no room for writes. }
+      - { alertname: OrthocastStoreFull, eval_time: 30m, exp_alerts: [] }
+      - { alertname: OrthocastBackupLate, eval_time: 47h, exp_alerts: [] }
+      - alertname: OrthocastBackupLate
+        eval_time: 49h
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: The last backup is over two days old. }
 
   - name: a service in trouble
     interval: 1m

@@ -138,6 +138,8 @@ def test_prometheus_scrapes_every_metric_and_label_that_a_rule_or_panel_names(st
     labels = set(re.findall(r"(\w+)(?:=|!=|=~)\"", text))
     labels |= set(re.findall(r"\w+", " ".join(re.findall(r"by \((.*?)\)", text))))
     assert len(metrics) > 10
+    with pytest.raises(AuthenticationError):  # an error's counter appears with the first
+        connect(stack, api_key="wrong")
 
     eventually(lambda: len(ask("query", query="orthocast_ready == 1")["result"]) == len(SERVICES))
     eventually(lambda: metrics <= set(ask("label/__name__/values")))

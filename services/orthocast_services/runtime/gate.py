@@ -109,6 +109,8 @@ class Gate:
         labels = method.containing_service.full_name, method.name
         code = code_of(error).name if error else "OK"
         self.process.metrics.calls.labels(*labels, code).inc()
+        if error:
+            self.process.metrics.errors.labels(error.reason).inc()
         self.process.metrics.call_seconds.labels(*labels).observe(seconds)
         is_open = role_for(self.request_type) <= ROLE_READER
         only_looks = is_open and method.name.startswith(_ONLY_DESCRIBE)

@@ -38,7 +38,7 @@ def domain_error(error: Exception, log: Any, request_id: str) -> OrthocastError:
 
 
 class Metrics:
-    """Every label takes its values from the API's definition, never from a request."""
+    """Every label takes its values from the API's definition or our code, never from a request."""
 
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
@@ -46,6 +46,7 @@ class Metrics:
         ours: dict[str, Any] = {"namespace": "orthocast", "registry": self.registry}
         rpc = ["grpc_service", "grpc_method"]
         self.calls = Counter("calls", "Finished calls.", [*rpc, "grpc_code"], **ours)
+        self.errors = Counter("errors", "Failures of calls and of other work.", ["reason"], **ours)
         self.call_seconds = Histogram(
             "call_seconds", "Time a call took.", rpc, buckets=SECONDS, **ours
         )
@@ -62,4 +63,6 @@ class Metrics:
         self.reserved_bytes = Gauge("reserved_bytes", "Memory promised to work.", **ours)
         self.reservable_bytes = Gauge("reservable_bytes", "Memory there is for work.", **ours)
         self.cache_bytes = Gauge("cache_bytes", "Memory held by unpacked artifacts.", **ours)
+        self.backup_time = Gauge("backup_time_seconds", "When the last backup ended.", **ours)
+        self.damaged = Gauge("damaged", "What the last check or backup found damaged.", **ours)
         self.ready = Gauge("ready", "1 if the process is warm and its store answers.", **ours)

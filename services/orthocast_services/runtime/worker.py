@@ -75,6 +75,8 @@ class Worker:
                     outcome, details = self._attempt(name, record, lease)
                 self._last_served[parse(name).project] = datetime.now(UTC)
                 process.metrics.operations.labels(record.method, outcome).inc()
+                if "reason" in details:
+                    process.metrics.errors.labels(details["reason"]).inc()
                 process.log.info(
                     "operation",
                     audit=True,

@@ -25,6 +25,7 @@ from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.queue import OperationRecord
 from orthocast_services.runtime.telemetry import domain_error
 from orthocast_services.upkeep.contents import RECORDS, Contents, projects_in
+from orthocast_services.upkeep.findings import findings_in
 
 POLL_SECONDS = 60
 SMALLEST_RECORD = 32  # bytes; anything smaller may be what a deleted one left
@@ -126,12 +127,15 @@ class _Schedule(Record):
 
 @contextmanager
 def collecting(process: Process) -> Iterator[None]:
-    """Collects on a schedule, which the replicas share."""
+    """Collects on a schedule, which the replicas share, and reports what the commands found."""
     stopping, seconds = threading.Event(), process.settings.collect_every_seconds
 
     def work() -> None:
         while not stopping.wait(min(POLL_SECONDS, seconds)):
             with _logged_failure(process, ""):
+                findings = findings_in(process.store)
+                process.metrics.backup_time.set(findings.backup_time)
+                process.metrics.damaged.set(findings.damaged)
                 if _is_our_turn(process.store, seconds):
                     _collect_all(process, stopping)
 
@@ -184,4 +188,5 @@ def _logged_failure(process: Process, project: str) -> Iterator[None]:
         yield
     except Exception as error:
         reason = domain_error(error, process.log, "").reason
+        process.metrics.errors.labels(reason).inc()
         process.log.warning("collection failed", resource=project, reason=reason)

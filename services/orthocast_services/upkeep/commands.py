@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from orthocast.store.layout import initialise, patiently
 from orthocast.store.objects import Store
 from orthocast_services.runtime.settings import read
 from orthocast_services.runtime.store_settings import StoreSettings
-from orthocast_services.upkeep.backup import Outcome, back_up, restore
+from orthocast_services.upkeep.backup import SUMS, Outcome, back_up, restore
 from orthocast_services.upkeep.check import check
+from orthocast_services.upkeep.findings import note
 
 COMMANDS = {
     "backup": "Add a dated, verified copy of the store to FOLDER, and print its path.",
@@ -28,7 +30,11 @@ def run_command(arguments: Sequence[str]) -> int:
         store = read(StoreSettings).open_store()
         match options.command:
             case "backup":
-                return _report(back_up(store, options.folder), "Backed up", "the store")
+                outcome = back_up(store, options.folder)
+                note(store, backup_time=time.time())
+                if outcome.damaged:  # finding none says little, since unchanged bytes are not read
+                    note(store, damaged=len(outcome.damaged))
+                return _report(outcome, "Backed up", "the store")
             case "restore":
                 outcome = restore(options.folder, store, options.project)
                 return _report(outcome, "Restored", "the backup")
@@ -72,6 +78,8 @@ def _check(store: Store, repair: bool) -> int:
         state = "repaired" if damage.repaired else "repairable" if damage.repair else "damaged"
         print(state, damage.name, damage.problem, sep="\t")
     left = sum(not damage.repaired for damage in found)
+    if not store.get(SUMS):  # a backup is never changed
+        note(store, damaged=left)
     advice = " Run it with --repair." if not repair and any(each.repair for each in found) else ""
     print(f"{len(found):,} damaged, {len(found) - left:,} repaired.{advice}", file=sys.stderr)
     return int(bool(left))

@@ -1,5 +1,6 @@
 """Damage stays local and is named, and what can be mended is."""
 
+import time
 from datetime import UTC, datetime
 
 import pytest
@@ -10,6 +11,8 @@ from orthocast.usecases.effects import DATASET
 from orthocast.usecases.models import MODEL
 from orthocast_services.runtime.queue import OperationRecord, Queue, waiting_for
 from orthocast_services.upkeep.check import check
+from orthocast_services.upkeep.commands import run_command
+from tests.servers import eventually
 
 
 def operation():
@@ -96,3 +99,27 @@ def test_check_finds_each_kind_of_damage_and_repairs_what_it_can(site, lab, data
     lab.delete(cut, force=True, shared=True)
     with pytest.raises(NotFoundError):
         lab.get(effects["name"])
+
+
+def test_the_servers_report_what_the_commands_found_and_why_calls_fail(
+    site, dataset, tmp_path, monkeypatch
+):
+    for name, value in site.settings.items():
+        monkeypatch.setenv(f"ORTHOCAST_{name.upper()}", value)
+    with site.serving(collect_every_seconds=0.1) as server:
+
+        def metric(name):
+            page = server.probe("/metrics").data.decode()
+            return float(page.partition(f"\northocast_{name} ")[2].split()[0])
+
+        client, start = server.client(project="lab"), time.time()
+        site.cut(site.archive(name := client.upload(dataset(1))))
+        with pytest.raises(CorruptError):
+            client.download(name)
+        assert run_command(["backup", str(tmp_path / "backups")]) == 1
+        eventually(lambda: metric("damaged") == 1)
+        assert metric("backup_time_seconds") > start
+        assert metric('errors_total{reason="CHECKSUM_MISMATCH"}') == 1
+        client.upload(dataset(1))
+        assert run_command(["check"]) == 0
+        eventually(lambda: metric("damaged") == 0)
