@@ -1,23 +1,35 @@
-"""`orthocast predict` as a whole process, against starting Python and importing pandas.
+"""Commands as whole processes, against `import pandas`, the release and `predict`.
 
 The inputs are simulated whole-genome matrices, written as a scientist would have them.
 """
 
-import compileall
-import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-import orthocast
-from benchmarks.measure import ORTHOCAST, best_seconds, print_header, print_row, process_seconds
+from benchmarks.measure import (
+    IMPORT_PANDAS,
+    ORTHOCAST,
+    compile_source,
+    print_header,
+    print_row,
+    process_seconds,
+)
+from benchmarks.release import released_command, unpack_release
 from orthocast.usecases.genes import gene_table
 
 ROUNDS = 10
-WITH_ATLAS = "predict", "targets", "compare"
+IN_RELEASE = "--help", "predict"
+COMMANDS = (
+    *IN_RELEASE,
+    "predict --disease nash",
+    "targets --disease nash",
+    "compare --disease nash",
+    "compare",
+    "pathways --gene-sets reactome",
+)
 
 
 def simulate(samples: int, scale: str, seed: int = 0) -> pd.DataFrame:
@@ -31,32 +43,26 @@ def simulate(samples: int, scale: str, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(values, pd.Index(genes, name="gene"), names)
 
 
-def main() -> None:
-    compileall.compile_dir(Path(orthocast.__file__).parent, quiet=1)  # as installing would
-    print_header("input", "in Python, ms", "process, ms", "`import pandas`, ms", "ratio")
-    with tempfile.TemporaryDirectory() as folder:
-        path, output = Path(folder, "matrix.tsv"), Path(folder, "prediction.tsv")
-        for samples, scale in (10, "counts"), (10, "log values"), (100, "counts"):
-            matrix = simulate(samples, scale)
-            matrix.to_csv(path, sep="\t")
-            commands = (
-                [ORTHOCAST, "predict", path, "-o", output],
-                [sys.executable, "-c", "import pandas"],
-            )
-            rounds = [[process_seconds(command, 1) for command in commands] for _ in range(ROUNDS)]
-            ours, pandas = 1000 * np.min(rounds, axis=0)
-            warm = 1000 * best_seconds(partial(orthocast.predict, path))
-            print_row(f"{len(matrix):,} × {samples} {scale}", warm, ours, pandas, ours / pandas)
+def main(folder: Path) -> None:
+    compile_source()
+    simulate(10, "counts").to_csv(matrix := folder / "matrix.tsv", sep="\t")
+    release = released_command(unpack_release(folder))
 
-        simulate(10, "counts").to_csv(path, sep="\t")
-        verbs = [["predict"], ["compare"], *([verb, "--disease", "nash"] for verb in WITH_ATLAS)]
-        commands = [[ORTHOCAST, *verb, path, "-o", output] for verb in verbs]
-        rounds = [[process_seconds(command, 1) for command in commands] for _ in range(ROUNDS)]
-        times = 1000 * np.min(rounds, axis=0)
-        print_header("command", "process, ms", "ratio to `predict`")
-        for verb, time in zip(verbs, times, strict=True):
-            print_row(" ".join(verb), time, time / times[0])
+    def arguments(command: str) -> list[str | Path]:
+        return [*command.split(), matrix, "-o", folder / "output.tsv"]
+
+    commands = {
+        "`import pandas`": IMPORT_PANDAS,
+        **{f"`{each}`": [ORTHOCAST, *arguments(each)] for each in COMMANDS},
+        **{f"`{each}` of the release": [*release, *arguments(each)] for each in IN_RELEASE},
+    }
+    rounds = [[process_seconds(each, 1) for each in commands.values()] for _ in range(ROUNDS)]
+    times = dict(zip(commands, 1000 * np.min(rounds, axis=0), strict=True))
+    print_header("on 10 samples", "ms", "÷ `import pandas`", "÷ `predict`")
+    for name, time in times.items():
+        print_row(name, time, time / times["`import pandas`"], time / times["`predict`"])
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))

@@ -5,8 +5,9 @@ import os
 import subprocess
 from pathlib import Path
 
+from benchmarks.measure import ORTHOCAST, REPOSITORY
+
 RELEASE = "7a43953"  # 0.1.0
-REPOSITORY = Path(__file__).parent.parent
 
 
 def unpack_release(folder: Path) -> Path:
@@ -21,3 +22,7 @@ def unpack_release(folder: Path) -> Path:
 def importing_from(tree: Path) -> dict[str, str]:
     """The environment in which `orthocast` and `orthocast-server` run the source in `tree`."""
     return {"PYTHONPATH": os.pathsep.join(str(tree / part) for part in ("shared", "services"))}
+
+
+def released_command(tree: Path) -> list[str | Path]:
+    return ["env", *map("=".join, importing_from(tree).items()), ORTHOCAST]

@@ -2,19 +2,16 @@
 
 python -m benchmarks.sizing
 
-All data is simulated. Each row is a new process on one thread. It takes CPU time, not wall time, so
-other load on the machine matters little.
+All data is simulated. Each row is a new process. It takes CPU time, not wall time, so other load on
+the machine matters little. It needs 8 GB of memory and 4 GB of disk.
 """
 
 import os
-import pickle
 import re
 import tempfile
-import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
-from operator import neg
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +21,9 @@ import psutil
 import orthocast
 from benchmarks.measure import print_header, print_row
 from orthocast.formats.writing import write_table
-from orthocast.runner import EVERY_CORE, ONE_THREAD
 from orthocast.science.compendium.collection import ARRAYS
 from orthocast.science.compendium.growth import Entry, empty_compendium, grow
 from orthocast.science.compendium.studies import checked_studies
-from orthocast.science.translate.studies import view_studies
 from orthocast.usecases.compendium import COMPENDIUM
 from orthocast.usecases.genes import gene_table
 from orthocast.usecases.matching import INDEX
@@ -38,7 +33,7 @@ SPECIES, DISEASES, TISSUES = ("mouse", "human"), 10, 5
 SAMPLES, FACTORS = 10, 8  # ten samples give the most factors that a compendium keeps
 MATRICES = 1000
 PROFILE_GENES = 500
-TASKS = 2000
+LARGEST = 10_000
 
 Work = Callable[[], object]
 
@@ -110,51 +105,49 @@ def building(count: int, folder: Path) -> Work:
     """Every study reads one of two files, which costs what a file of its own would."""
     table = studies(count)
     table = table.assign(file=f"{folder}/" + table["species"] + ".tsv")
-    build = partial(orthocast.build_compendium, table, runner=ONE_THREAD)
-    return lambda: COMPENDIUM.save(build(), folder / "built")
+    return partial(build, table, folder / "built")
 
 
-def training(method: str, count: int, folder: Path) -> Work:
-    return partial(orthocast.train, folder / f"compendium{count}", method=method, runner=ONE_THREAD)
+def build(table: pd.DataFrame, path: Path) -> None:
+    COMPENDIUM.save(orthocast.build_compendium(table), path)
 
 
-def evaluating(count: int, folder: Path) -> Work:
-    return partial(orthocast.evaluate, folder / f"compendium{count}", runner=ONE_THREAD)
+def training(count: int, folder: Path) -> Work:
+    return partial(orthocast.train, folder / f"compendium{count}")
 
 
 def matching(count: int, folder: Path) -> Work:
-    return partial(orthocast.suggest_pairs, index=folder / f"index{count}", runner=ONE_THREAD)
+    return partial(orthocast.suggest_pairs, index=folder / f"index{count}")
 
 
 JOBS = {
-    "`compendium build`": (building, (50, 100, 200)),
-    "`train --method fit`": (partial(training, "fit"), (100, 1000)),
-    "`train`": (partial(training, "ensemble"), (100, 1000, 10_000)),
-    "`evaluate`": (evaluating, (20,)),
-    "`suggest-pairs`": (matching, (1000, 2000, 4000)),
+    "`compendium build`": (building, (20, 200)),
+    "`train`": (training, (100, 1000, LARGEST)),
+    "`suggest-pairs`": (matching, (1000, 4000)),
 }
 
 
-def cost(prepare: Callable[[int, Path], Work], count: int, folder: Path) -> tuple[float, float]:
-    work, start = prepare(count, folder), time.process_time()
+def usage(pid: int) -> tuple[float, float]:
+    """The CPU seconds and peak megabytes of a running process."""
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]
+    return sum(psutil.Process(pid).cpu_times()[:2]), int(peak) / 1024
+
+
+def cost(work: Work, settings: dict[str, str]) -> tuple[float, float]:
+    os.environ.update(settings)
     work()
-    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return time.process_time() - start, int(peak) * 1024 / 1e6
+    return usage(os.getpid())
 
 
-def dask_overhead(folder: Path) -> None:
+def on_dask(new: Executor, folder: Path) -> None:
     with running(folder) as nodes:
         nodes.staff(2)
-        os.environ.update(nodes.settings)
-        EVERY_CORE.map("Starting", neg, range(10))
-        roles = {"caller": os.getpid(), "scheduler": nodes.scheduler.pid}
-        before = {role: sum(psutil.Process(pid).cpu_times()[:2]) for role, pid in roles.items()}
-        EVERY_CORE.map("Negating", neg, range(TASKS))
-        print_header("Dask over TLS", "CPU ms for each task")
-        for role, pid in roles.items():
-            print_row(
-                role, 1000 * (sum(psutil.Process(pid).cpu_times()[:2]) - before[role]) / TASKS
-            )
+        with nodes.used():
+            caller = new.submit(cost, training(LARGEST, folder), nodes.settings).result()
+        print_row("`train` on Dask: the caller", f"{LARGEST:,}", *caller)
+        print_row("the scheduler", "", *usage(nodes.scheduler.pid))
+        for worker in nodes.workers:
+            print_row("a worker", "", *usage(worker.pid))
 
 
 def main() -> None:
@@ -165,20 +158,18 @@ def main() -> None:
     ):
         folder = Path(name)
         write_matrices(folder)
-        for count in 20, 100, 1000, 10_000:
+        for count in JOBS["`train`"][1]:
             new.submit(write_compendium, count, folder / f"compendium{count}").result()
         for count in JOBS["`suggest-pairs`"][1]:
             new.submit(write_index, count, folder / f"index{count}").result()
         print_header("job", "studies", "CPU s", "peak MB")
         for job, (prepare, counts) in JOBS.items():
             for count in counts:
-                print_row(job, f"{count:,}", *new.submit(cost, prepare, count, folder).result())
-        print_header("data", "studies", "MB")
-        for kind, count in ("compendium", 1000), ("index", 4000):
-            print_row(kind, f"{count:,}", (folder / f"{kind}{count}").stat().st_size / 1e6)
-        shared = pickle.dumps(view_studies(COMPENDIUM.load(folder / "compendium100")), protocol=5)
-        print_row("what each Dask worker is sent to train", 100, len(shared) / 1e6)
-        dask_overhead(folder)
+                print_row(job, f"{count:,}", *new.submit(cost, prepare(count, folder), {}).result())
+        on_dask(new, folder)
+        print_header("file", "studies", "MB")
+        for kind, count in ("compendium", 1000), ("compendium", LARGEST), ("index", 4000):
+            print_row(kind, f"{count:,}", (folder / f"{kind}{count}").stat().st_size / 2**20)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""FIT's trainer against scikit-learn and glmnet, and whole training and evaluation runs.
+"""FIT's trainer against scikit-learn and glmnet, and whole runs against the release.
 
 The pairs are simulated at the paper's size: 16,491 genes, 170 pairs, 15% of the values missing.
 Everyone tries 100 penalties in 10 folds and fits 100 resamples. The peers do a sample of the genes.
@@ -16,14 +16,18 @@ from benchmarks.measure import (
     DATA,
     ORTHOCAST,
     best_seconds,
+    compile_source,
     peak_megabytes,
     print_header,
     print_row,
     process_seconds,
 )
+from benchmarks.release import released_command, unpack_release
 from orthocast.runner import EVERY_CORE, ONE_THREAD, usable_cores
 from orthocast.science.arrays import Floats
 from orthocast.science.translate.fit import fit
+from orthocast.usecases.compendium import COMPENDIUM
+from scripts.build_starter_model import public_compendium
 
 GENES, PAIRS, PEER_GENES = 16_491, 170, 30
 
@@ -82,27 +86,30 @@ def growth() -> None:
         )
 
 
-def real_compendium(folder: Path) -> None:
-    studies, compendium = DATA / "studies", folder / "compendium"
-    commands = {
-        "compendium build": [studies / "studies.tsv", "--pairs", studies / "pairs.tsv"],
-        "train --method fit": [compendium],
-        "train": [compendium],
-        "evaluate": [compendium],
-    }
-    print_header("command, on 159 real contrasts", "seconds")
-    for name, arguments in commands.items():
-        output = compendium if name == "compendium build" else folder / "output.json"
-        print_row(
-            f"`{name}`", process_seconds([ORTHOCAST, *name.split(), *arguments, "-o", output], 1)
-        )
+def against_release(folder: Path) -> None:
+    """Each works on the real studies that it can read: the release knows only mice and diseases."""
+    compile_source()
+    release, studies = released_command(unpack_release(folder)), DATA / "studies"
+    build = ["compendium", "build", studies / "studies.tsv", "--pairs", studies / "pairs.tsv", "-o"]
+    ours, theirs = folder / "ours", folder / "theirs"
+    print_header("command", "contrasts", "s", "the release: contrasts", "s", "times faster")
+
+    def compare(name: str, own: list[str | Path], released: list[str | Path]) -> None:
+        seconds = process_seconds([ORTHOCAST, *own], 2), process_seconds([*release, *released], 2)
+        sizes = [len(COMPENDIUM.load(path).studies) for path in (ours, theirs)]
+        print_row(f"`{name}`", sizes[0], seconds[0], sizes[1], seconds[1], seconds[1] / seconds[0])
+
+    compare("compendium build", [*build, ours], [*build, theirs])
+    COMPENDIUM.save(public_compendium(DATA), ours)
+    for verb in "train", "evaluate":
+        compare(verb, *([verb, path, "-o", folder / "output.json"] for path in (ours, theirs)))
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         against_peers(Path(folder))
         growth()
-        real_compendium(Path(folder))
+        against_release(Path(folder))
 
 
 if __name__ == "__main__":

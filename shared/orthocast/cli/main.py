@@ -11,7 +11,7 @@ from orthocast.cli import compendium
 from orthocast.cli.destinations import guard_commands
 from orthocast.cli.spelling import spelt
 from orthocast.errors import OrthocastError
-from orthocast.verbs import VERBS, verb_named
+from orthocast.verbs import VERBS, summary_of, verb_named
 from orthocast.version import VERSION
 
 # The commands that are not verbs, and the module whose `app` has each.
@@ -49,15 +49,17 @@ def build_app(command: str | None) -> typer.Typer:
 
 
 def _add_commands(app: typer.Typer, wanted: str | None) -> None:
-    """Only the one that is `wanted`, if there is such a one, for each takes time to import."""
+    """Only the one that is `wanted`, for each takes time to import; or else a list of them all."""
     words = {name: route.command.split() for name, route in VERBS.items()}
     every = wanted not in (*OTHERS, *(command[0] for command in words.values()))
     groups = {name: typer.Typer(no_args_is_help=True, help=text) for name, text in GROUPS.items()}
     for name, (*group, command) in words.items():
-        if every or wanted == (*group, command)[0]:
+        if wanted == (*group, command)[0]:
             from orthocast.cli.commands import command_for
 
             (groups[group[0]] if group else app).command(command)(command_for(verb_named(name)))
+        elif every and not group:
+            app.command(command, help=summary_of(name))(lambda: None)
     groups["compendium"].add_typer(compendium.app)
     for name, commands in groups.items():
         if every or wanted == name:
@@ -70,7 +72,7 @@ def _add_commands(app: typer.Typer, wanted: str | None) -> None:
 
 def run(arguments: list[str]) -> int:
     """Run one command line and return its exit status."""
-    app = build_app(arguments[0] if arguments else None)
+    app = build_app(next((word for word in arguments if word != "--"), None))
     try:
         return app(arguments, prog_name="orthocast", standalone_mode=False) or 0
     except typer.TyperException as error:

@@ -3,8 +3,10 @@
 A verb's module is imported only when it is asked for, so a job loads only what it needs.
 """
 
+import ast
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -63,6 +65,13 @@ VERBS = {
     "import_fit_compendium": Route("compendium import"),
     "import_genes": Route("genes import"),
 }
+
+
+def summary_of(name: str) -> str:
+    """The first line of a verb's docstring. Reading it takes a hundredth of importing it."""
+    module = ast.parse(Path(__file__).with_name(f"{name}.py").read_bytes())
+    functions = {each.name: each for each in module.body if isinstance(each, ast.FunctionDef)}
+    return str(ast.get_docstring(functions[name])).splitlines()[0]
 
 
 def verb_named(name: str) -> "Verb":

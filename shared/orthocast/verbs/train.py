@@ -53,7 +53,10 @@ class Train(Request):
 
 @verb(Train)
 def train(request: Train, context: Context) -> Result[Model]:
-    """Train a model on a compendium: FIT and, unless `method=fit`, the ensemble."""
+    """Train a model on a compendium.
+
+    It has FIT and, unless `method=fit`, the ensemble.
+    """
 
     def make() -> Model:
         compendium = context.open(COMPENDIUM, request.compendium)

@@ -31,10 +31,11 @@ class Responses:
     @cached_property
     def names(self) -> list[str]:
         """Such as "ibd (gut)", or "ifng (airway) and ifng (macrophage)"."""
-        members = self.members
-        tissues = (" (" + members["tissue"] + ")").where(members["tissue"] != "", "")
-        labels = (members["disease"] + tissues).str.replace("_", " ")
-        return [" and ".join(group[:3]) for _, group in labels.groupby(members["response"])]
+        labels: list[list[str]] = [[] for _ in self.effects]
+        columns = (self.members[name].tolist() for name in ("response", "disease", "tissue"))
+        for response, disease, tissue in zip(*columns, strict=True):
+            labels[response].append(f"{disease} ({tissue})" if tissue else disease)
+        return [" and ".join(own[:3]).replace("_", " ") for own in labels]
 
     @cached_property
     def _arrays(self) -> tuple[Floats, Floats]:
