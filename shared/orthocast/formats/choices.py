@@ -1,9 +1,17 @@
-"""The error of a file that holds several comparisons, which says how to choose one."""
+"""The error of a file that holds several comparisons, which also says how to choose each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from orthocast.errors import InputError
 
 
-def ask(reason: str, problem: str, role: str, values: Sequence[str]) -> InputError:
-    return InputError(reason, f"{problem}; choose one, as with `columns={role}={values[0]}`.")
+class ChoiceError(InputError):
+    """For a client that asks its user: by each answer's name, what to add to `columns`."""
+
+    choices: Mapping[str, Mapping[str, str]] = {}
+
+
+def ask(reason: str, problem: str, role: str, values: Sequence[str]) -> ChoiceError:
+    error = ChoiceError(reason, f"{problem}; choose one, as with `columns={role}={values[0]}`.")
+    error.choices = {value: {role: value} for value in values}
+    return error
