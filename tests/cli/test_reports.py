@@ -65,3 +65,12 @@ def test_a_bad_report_option_gets_one_line_and_no_file(
     assert (outcome.status, outcome.out) == (1, "")
     assert cause in line
     assert [path.name for path in tmp_path.iterdir()] == ["mouse.tsv"]
+
+
+@pytest.mark.parametrize(("output", "lines"), [([], 0), (["-o", "-"], 3201)])
+def test_a_report_is_announced_and_its_table_printed_only_on_request(cli, tmp_path, output, lines):
+    log_matrix().to_csv(source := tmp_path / "mouse.tsv", sep="\t")
+    outcome = cli("predict", source, "--report", tmp_path / "r.html", *output)
+    assert len(outcome.out.splitlines()) == lines
+    assert outcome.err.endswith(f"Wrote the report to {tmp_path / 'r.html'}.\n")
+    assert "Verdict: " in outcome.err

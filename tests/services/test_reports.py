@@ -51,6 +51,7 @@ def inputs(tmp_path_factory, simulated_compendium):
         "pathways results.tsv --gene-sets reactome",
         "cell-types mouse.tsv --tissue liver",
         "compare mouse.tsv results.tsv --human human.tsv --gene-sets sets.gmt --seed 4",
+        "compare mouse.tsv results.tsv --disease MASH --report OUT/r.html --title Models",
         "compare mouse.tsv --samples sheet.tsv --group day --case d3,d7 --control d0"
         f" --up {','.join(GENES[:20])} --basis specific --tissue gut",
     ],
@@ -62,7 +63,8 @@ def test_a_command_writes_the_same_on_a_server(cli, remote, inputs, tmp_path, mo
     def written(run, folder):
         outcome = run(*(word.replace("OUT/", f"{folder}/") for word in command.split()))
         assert outcome.status == 0, outcome.err
-        return outcome, {path.name: path.read_bytes() for path in folder.glob("*")}
+        said = outcome.out, outcome.err.replace(str(folder), "OUT")
+        return said, {path.name: path.read_bytes() for path in folder.glob("*")}
 
     assert written(remote, tmp_path / "remote") == written(cli, tmp_path / "local")
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from orthocast.cli.backend import Server, client_of
-from orthocast.cli.console import Output, progress_bars
+from orthocast.cli.console import Output, print_notes, progress_bars
 from orthocast.cli.presenting import gives_artifact, present
 from orthocast.cli.spelling import with_flags
 from orthocast.runner import Runner
@@ -26,7 +26,9 @@ def command_for(verb: Verb) -> Callable[..., None]:
     fields = fields_of(verb.request)
     flags = {field.name: _flags(field)[-1] for field in fields if not field.option.argument}
 
-    def command(server: str | None, destination: Path | None = None, **given: Any) -> None:
+    def command(
+        invocation: typer.Context, server: str | None, destination: Path | None = None, **given: Any
+    ) -> None:
         context = _context(server)
         threads = [field for field in fields if isinstance(field.option, options.Threads)]
         shown = any(field.option.shows_progress for field in threads)  # type: ignore[attr-defined]
@@ -34,7 +36,13 @@ def command_for(verb: Verb) -> Callable[..., None]:
             values = {field.name: _parsed(field, given[field.name]) for field in fields}
             values |= {field.name: Runner(given[field.name], progress) for field in threads}
             result = verb.carry_out(verb.request(**values), context)
-        present(verb, result, destination)
+        report, source = given.get("report"), invocation.get_parameter_source("destination")
+        if report and source and source.name == "DEFAULT":  # `-o -` prints the table as well
+            print_notes(result.notes)
+        else:
+            present(verb, result, destination)
+        if report:
+            typer.echo(f"Wrote the report to {report}.", err=True)
         if server and gives_artifact(verb) and not verb.route.service:  # it was made here
             typer.echo(client_of(server).upload(destination))
 
@@ -44,6 +52,7 @@ def command_for(verb: Verb) -> Callable[..., None]:
         default = inspect.Parameter.empty if is_file else None
         parameters.insert(0, _keyword("destination", Destination if is_file else Output, default))
     parameters.append(_keyword("server", Server, None))
+    parameters.append(_keyword("invocation", typer.Context, inspect.Parameter.empty))
     command.__doc__ = with_flags(inspect.getdoc(verb.function) or "", flags)
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     vars(command)["__signature__"] = inspect.Signature(parameters)

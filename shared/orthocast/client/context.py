@@ -49,10 +49,24 @@ class ServerContext(Context):
             case "PredictResponse":
                 parts = self.session.call(message)
                 result = result_of([part.table for part in parts])
-                return replace(result, name=parts[0].prediction.name)
+                # For its report: a request of its own, to the model that an alias now names.
+                message.request_id = self.session.creating()["request_id"]
+                message.model = parts[0].model
+                return replace(result, name=parts[0].prediction.name, page=self._page(message))
             case "Applicability":
                 return Result(json.loads(self.session.call(message).document_json))
-        return result_of(self.session.call(message, *files))
+        result = result_of(self.session.call(message, *files))
+        return replace(result, page=self._page(message, *files))
+
+    def _page(self, message: Any, *files: bytes) -> Callable[[], bytes] | None:
+        """The same request again, for its report. Its inputs are on the server already."""
+
+        def page() -> bytes:
+            message.report = True
+            parts = self.session.call(message, *files)
+            return result_of([getattr(part, "table", part) for part in parts]).files["report"]
+
+        return page if "report" in message.DESCRIPTOR.fields_by_name else None
 
     def _operation(self, verb: Verb, request: Any, message: Any, files: list[bytes]) -> Result[Any]:
         runner = getattr(request, "runner", EVERY_CORE)

@@ -1,9 +1,11 @@
 """The report of an evaluation."""
 
 from dataclasses import asdict
+from typing import Any
 
 import pandas as pd
 
+from orthocast.report.names import condition_name
 from orthocast.report.page import render
 from orthocast.science.applicability.forecast import USEFUL_R
 from orthocast.science.evaluation.results import Evaluation
@@ -24,11 +26,14 @@ def evaluation_page(evaluation: Evaluation) -> bytes:
         "calibration": evaluation.calibration() if is_ensemble else pd.DataFrame(),
         "verdicts": _verdicts(evaluation.verdicts),
     }
+    best = "ensemble" if is_ensemble else "fit"
     return render(
         "evaluation",
         data,
         title="Accuracy on held-out diseases and treatments",
-        best="ensemble" if is_ensemble else "fit",
+        best=best,
+        failures=failures(evaluation, best),
+        useful_r=USEFUL_R,
         baseline=evaluation.baseline,
         design=design,
         scores={
@@ -41,6 +46,17 @@ def evaluation_page(evaluation: Evaluation) -> bytes:
         notes=evaluation.notes,
         provenance=asdict(evaluation.provenance),
     )
+
+
+def failures(evaluation: Evaluation, predictor: str) -> dict[str, Any]:
+    """The conditions on which the predictor is of no use, or loses to the animal; worst first."""
+    r = evaluation.frame().pivot_table("r", "disease", "predictor")
+    scores = pd.DataFrame({"r": r[predictor], "animal": r[evaluation.baseline]})
+    scores = scores.assign(name=scores.index.map(condition_name), gain=scores.eval("r - animal"))
+    return {
+        "weak": scores[scores["r"] < USEFUL_R].sort_values("r").to_dict("records"),
+        "worse": scores[scores["gain"] < 0].sort_values("gain").to_dict("records"),
+    }
 
 
 def _verdicts(verdicts: pd.DataFrame) -> pd.DataFrame:

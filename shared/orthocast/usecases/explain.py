@@ -62,7 +62,7 @@ def explain_gene(
     disease: str | None,
     atlas: Atlas | None,
 ) -> pd.DataFrame:
-    """`attrs` has the `gene`, FIT's bootstrap `lines` and, from a compendium, its `pairs`."""
+    """`attrs` has the `gene`, its consensus in the `atlas`, FIT's `lines` and any `pairs`."""
     method, at = model.method(method), _find(gene.strip(), model)
     species = _species(model, at, gene, effects)
     ortholog = _ortholog(model, at, species)
@@ -111,6 +111,7 @@ def explain_gene(
         "tissue": contrast.tissue,
         "lines": np.c_[model.lines.intercepts[at], model.lines.slopes[at]].tolist(),
         "pairs": pairs,
+        "atlas": _conditions(atlas or bundled_atlas(), ortholog["human_entrez"]),
         "model": asdict(model.provenance),
     }
     return table
@@ -185,6 +186,17 @@ def _patients(atlas: Atlas | None, disease: str | None, entrez: int) -> Iterator
                     change,
                     f"log2 fold change; q = {gene[f'{name}_qvalue']:.2g}",
                 )
+
+
+def _conditions(atlas: Atlas, entrez: int) -> list[dict[Any, Any]]:
+    """The gene's consensus in each condition that has one, with a 95% interval; highest first."""
+    if not len(gene := np.flatnonzero(atlas.genes["human_entrez"] == entrez)):
+        return []
+    log2fc, margin = atlas.log2fc[:, gene[0]].astype(float), 1.96 * atlas.standard_error[:, gene[0]]
+    table = atlas.conditions[["disease"]].assign(
+        log2fc=log2fc, low=log2fc - margin, high=log2fc + margin, studies=atlas.studies[:, gene[0]]
+    )
+    return table.dropna().sort_values("log2fc", ascending=False).to_dict("records")
 
 
 def _typical(typical: Typical, at: int) -> Iterator[Row]:

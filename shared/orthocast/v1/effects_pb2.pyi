@@ -144,6 +144,8 @@ class MeasureRescueRequest(_message.Message):
     ATLAS_FIELD_NUMBER: _builtins.int
     GENE_SETS_FIELD_NUMBER: _builtins.int
     BY_FIELD_NUMBER: _builtins.int
+    REPORT_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     healthy: _builtins.str
     """Levels of `group`: `healthy` and `vehicle` if unset."""
@@ -154,6 +156,9 @@ class MeasureRescueRequest(_message.Message):
     """One of the `atlases`, in place of the bundled one."""
     by: _builtins.str
     """A row for each `drug` (if unset), or for each of its `pathway`s or `gene`s."""
+    report: _builtins.bool
+    """Also send the report, as the file `report`, with this heading."""
+    title: _builtins.str
     @_builtins.property
     def experiment(self) -> _experiment_pb2.Experiment:
         """A matrix, as for MeasureContrasts."""
@@ -178,10 +183,12 @@ class MeasureRescueRequest(_message.Message):
         atlas: _builtins.str = ...,
         gene_sets: _abc.Iterable[_trainer_pb2.GeneSet] | None = ...,
         by: _builtins.str = ...,
+        report: _builtins.bool = ...,
+        title: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["experiment", b"experiment"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "by", b"by", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "healthy", b"healthy", "parent", b"parent", "treated", b"treated", "vehicle", b"vehicle"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "by", b"by", "disease", b"disease", "experiment", b"experiment", "gene_sets", b"gene_sets", "healthy", b"healthy", "parent", b"parent", "report", b"report", "title", b"title", "treated", b"treated", "vehicle", b"vehicle"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -410,6 +410,8 @@ class CompareRequest(_message.Message):
     COHORTS_FIELD_NUMBER: _builtins.int
     DISEASE_FIELD_NUMBER: _builtins.int
     ATLAS_FIELD_NUMBER: _builtins.int
+    REPORT_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
     parent: _builtins.str
     basis: _builtins.str
     """What is correlated with the signature: `animal` (if unset, or `mouse`), `specific` or `prediction`."""
@@ -419,6 +421,9 @@ class CompareRequest(_message.Message):
     disease: _builtins.str
     """These two are as in ShowAtlasRequest."""
     atlas: _builtins.str
+    report: _builtins.bool
+    """Also send the report, as the file `report`, with this heading."""
+    title: _builtins.str
     @_builtins.property
     def experiments(self) -> _containers.RepeatedCompositeFieldContainer[Global___NamedExperiment]: ...
     @_builtins.property
@@ -462,10 +467,12 @@ class CompareRequest(_message.Message):
         cohorts: _abc.Iterable[Global___NamedExperiment] | None = ...,
         disease: _builtins.str = ...,
         atlas: _builtins.str = ...,
+        report: _builtins.bool = ...,
+        title: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["human", b"human", "options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "basis", b"basis", "cohorts", b"cohorts", "disease", b"disease", "down", b"down", "experiments", b"experiments", "gene_sets", b"gene_sets", "human", b"human", "model", b"model", "options", b"options", "parent", b"parent", "seed", b"seed", "tissue", b"tissue", "up", b"up"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["atlas", b"atlas", "basis", b"basis", "cohorts", b"cohorts", "disease", b"disease", "down", b"down", "experiments", b"experiments", "gene_sets", b"gene_sets", "human", b"human", "model", b"model", "options", b"options", "parent", b"parent", "report", b"report", "seed", b"seed", "tissue", b"tissue", "title", b"title", "up", b"up"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

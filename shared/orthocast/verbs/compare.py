@@ -11,6 +11,7 @@ from orthocast.science.effects import Effects
 from orthocast.usecases.compare import Basis, compare_effects, each_experiment
 from orthocast.usecases.effects import ExperimentOptions
 from orthocast.usecases.gene_lists import split_genes
+from orthocast.usecases.genes import GENES, gene_table
 from orthocast.usecases.genesets import GeneSets
 from orthocast.usecases.predict import as_trained
 from orthocast.usecases.signatures import SIGNATURE, blaming, from_atlas, from_cohorts, from_lists
@@ -18,13 +19,14 @@ from orthocast.usecases.titles import Experiments, named_experiments
 from orthocast.verbs.context import Context
 from orthocast.verbs.experiment import ExperimentRequest, Tissue
 from orthocast.verbs.options import InputExperiments, InputGeneSets, Option
+from orthocast.verbs.reporting import ReportRequest
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import AtlasOption, GeneList, ModelOption, Seed
 from orthocast.verbs.verb import verb
 
 
 @dataclass(frozen=True)
-class Compare(ExperimentRequest):
+class Compare(ExperimentRequest, ReportRequest):
     experiments: Annotated[
         Experiments,
         InputExperiments(
@@ -71,6 +73,7 @@ def compare(request: Compare, context: Context) -> Result[pd.DataFrame]:
         raise InputError(
             "TWO_SIGNATURES", "Give only one of `disease`, `human`, and `up` with `down`."
         )
+    cohorts: dict[str, Effects] = {}
     if request.human is not None:
         cohorts = _cohorts(
             request.human, context, statistic=options["statistic"], genes=request.genes
@@ -93,7 +96,18 @@ def compare(request: Compare, context: Context) -> Result[pd.DataFrame]:
         tissue=request.tissue,
         seed=request.seed,
     )
-    return Result(table)
+    kept, title, genes = table.copy(deep=False), request.title, request.genes
+    disease, names = request.disease, list(cohorts)
+
+    def page() -> bytes:
+        from orthocast.usecases.report import comparison_report
+
+        known = gene_table(context.open(GENES, genes))
+        return comparison_report(
+            kept, animals, atlas, known, title=title, disease=disease, cohorts=names
+        )
+
+    return request.result(table, page)
 
 
 def _cohorts(

@@ -41,7 +41,7 @@ class Evaluate(Request):
     gene_sets: Annotated[GeneSets | None, InputGeneSets("Also score these pathways.")] = None
     report: Annotated[
         PathLike | None,
-        OutputFile("Also write a report, as one HTML file.", "OUT.html", evaluation_page, HTML),
+        OutputFile("Write a report, as one HTML file.", "OUT.html", evaluation_page, HTML),
     ] = None
     runner: RunnerOption = EVERY_CORE
 

@@ -34,7 +34,7 @@ class Explain(TranslationRequest):
     ] = None
     report: Annotated[
         PathLike | None,
-        OutputFile("Also write a report, as one HTML file.", "OUT.html", draw_gene, HTML),
+        OutputFile("Write a report, as one HTML file.", "OUT.html", draw_gene, HTML),
     ] = None
 
 

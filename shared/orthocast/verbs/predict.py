@@ -1,6 +1,6 @@
 """The verb `predict`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +11,10 @@ from orthocast.errors import InputError
 from orthocast.files import PathLike
 from orthocast.formats.tables import Source
 from orthocast.options import several
+from orthocast.science.effects import Effects
+from orthocast.science.translate.model import Model
+from orthocast.science.translate.prediction import Prediction
+from orthocast.usecases.atlas import ATLAS
 from orthocast.usecases.effects import Names, split_names
 from orthocast.usecases.genes import GENES
 from orthocast.usecases.genesets import GeneSets
@@ -21,13 +25,10 @@ from orthocast.verbs.options import (
     InputGeneSets,
     InputRankings,
     NameList,
-    Option,
-    OutputFile,
     Stored,
 )
-from orthocast.verbs.request import Request
+from orthocast.verbs.reporting import ReportRequest
 from orthocast.verbs.result import Result
-from orthocast.verbs.shared_options import HTML
 from orthocast.verbs.verb import verb
 
 if TYPE_CHECKING:
@@ -35,13 +36,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PredictionOutputs(Request):
-    report: Annotated[
-        PathLike | None,
-        OutputFile("Also write a report, as one HTML file.", "OUT.html", suffixes=HTML),
+class PredictionOutputs(ReportRequest):
+    gene_sets: Annotated[
+        GeneSets | None,
+        InputGeneSets("The report's pathways: hallmark, reactome, go, or a GMT file."),
     ] = None
-    title: Annotated[str | None, Option("The report's heading.")] = None
-    gene_sets: Annotated[GeneSets | None, InputGeneSets("Add these pathways to the report.")] = None
     index: Annotated[
         "Index | PathLike | None",
         Stored(
@@ -63,9 +62,7 @@ class PredictionOutputs(Request):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in "title", "gene_sets", "index":
-            if self.report is None and getattr(self, name) is not None:
-                raise InputError("NO_REPORT", f"`{name}` adds to a report; give `report=OUT.html`.")
+        self.require_report("gene_sets", "index")
 
 
 @dataclass(frozen=True)
@@ -92,21 +89,43 @@ def predict(request: Predict, context: Context) -> Result[pd.DataFrame]:
         from orthocast.usecases.lineage import annotate
 
         table = annotate(table, rankings, genes=context.open(GENES, request.genes))
-    if request.report is None:
-        return Result(_selected(table, shown))
+    selected = _selected(table, shown)
+    if request.report is None and (shown or context.stores):  # no notebook will ask for it
+        return Result(selected)
+    page = _page(request, context, *inputs(), prediction, table.copy(deep=False))
+    return request.result(selected, page)
 
-    from orthocast.usecases.report import prediction_report
 
-    effects, _ = inputs()
-    page = prediction_report(
-        effects,
-        prediction,
-        table,
-        title=request.title or effects.title or context.title(request.source),
-        gene_sets=request.gene_sets,
-        index=None if request.index is None else context.index(request.index),
-    )
-    return Result(_selected(table, shown), {"report": page})
+def _page(
+    request: Predict,
+    context: Context,
+    effects: Effects,
+    model: Model,
+    prediction: Prediction,
+    table: pd.DataFrame,
+) -> Callable[[], bytes]:
+    """It does not hold on to the request, whose input may be large."""
+    title = request.title or effects.title or context.title(request.source)
+    tissue, gene_sets = request.tissue, request.gene_sets
+    atlas, genes, index = request.atlas, request.genes, request.index
+
+    def page() -> bytes:
+        from orthocast.usecases.report import prediction_report
+
+        return prediction_report(
+            effects,
+            prediction,
+            table,
+            title=title,
+            model=model,
+            atlas=context.open(ATLAS, atlas),
+            genes=context.open(GENES, genes),
+            tissue=tissue,
+            gene_sets=gene_sets,
+            index=None if index is None else context.index(index),
+        )
+
+    return page
 
 
 def _selected(table: pd.DataFrame, names: list[str] | None) -> pd.DataFrame:

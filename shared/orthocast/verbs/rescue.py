@@ -1,8 +1,10 @@
 """The verb `rescue`."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Literal
 
+import numpy as np
 import pandas as pd
 
 from orthocast.science.effects.from_plan import long_table
@@ -14,13 +16,14 @@ from orthocast.usecases.rescue import Trial, drug_row, gene_rows, measure_trials
 from orthocast.verbs.context import Context
 from orthocast.verbs.experiment import CONTRAST, AnimalInput, SamplesRequest
 from orthocast.verbs.options import InputGeneSets, NameList, Option
+from orthocast.verbs.reporting import ReportRequest
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import AtlasOption
 from orthocast.verbs.verb import verb
 
 
 @dataclass(frozen=True)
-class MeasureRescue(SamplesRequest):
+class MeasureRescue(SamplesRequest, ReportRequest):
     source: AnimalInput
     _: KW_ONLY
     healthy: Annotated[
@@ -51,28 +54,38 @@ def rescue(request: MeasureRescue, context: Context) -> Result[pd.DataFrame]:
 
     A rescue of 0 is the vehicle arm, and 1 the healthy one.
     """
-    patients, sources = None, []
+    patients, sources, disease = None, [], ""
     if request.disease not in (None, "other"):
         atlas = context.atlas(request.atlas)
         row = atlas.find(str(request.disease))
         patients, sources = atlas.consensus(row), condition_notes(atlas, row)
+        disease = atlas.conditions["disease"][row]
     options = request.opened_options(context)
-    orthologs = gene_table(options.get("genes")).orthologs
+    genes, gene_sets = gene_table(options.get("genes")), request.gene_sets
+    arms = str(request.healthy), str(request.vehicle)
     trials, notes = measure_trials(
-        context.experiment(request.source),
-        options,
-        str(request.healthy),
-        str(request.vehicle),
-        split_names(request.treated),
+        context.experiment(request.source), options, *arms, split_names(request.treated)
     )
+    title = request.title or context.title(request.source) or "Drug rescue"
+    rows: dict[str, Callable[[Trial], pd.DataFrame]] = {
+        "drug": lambda trial: drug_row(trial, gene_sets, genes.orthologs, patients),
+        "pathway": lambda trial: pathway_rows(trial, gene_sets, genes.orthologs),
+        "gene": gene_rows,
+    }
 
-    def rows(trial: Trial) -> pd.DataFrame:
-        if request.by == "gene":
-            return gene_rows(trial)
-        if request.by == "pathway":
-            return pathway_rows(trial, request.gene_sets, orthologs)
-        return drug_row(trial, request.gene_sets, orthologs, patients)
+    def table(by: str) -> pd.DataFrame:
+        joined = long_table({drug: rows[by](trial) for drug, trial in trials.items()}, "treated")
+        joined.attrs["notes"][:0] = [*notes, *sources]
+        return joined
 
-    table = long_table({drug: rows(trial) for drug, trial in trials.items()}, "treated")
-    table.attrs["notes"][:0] = [*notes, *sources]
-    return Result(table)
+    def page() -> bytes:
+        from orthocast.report.rescue import rescue_page
+
+        first = next(iter(trials.values()))
+        sizes = dict(zip(arms, np.bincount(first.arms).tolist(), strict=False))
+        sizes |= {drug: int(np.bincount(trial.arms)[-1]) for drug, trial in trials.items()}
+        return rescue_page(
+            title, *map(table, rows), arms=sizes, animal=first.species, disease=disease, known=genes
+        )
+
+    return request.result(table(request.by), page)

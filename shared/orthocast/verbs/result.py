@@ -1,6 +1,6 @@
 """What a verb's function returns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -22,6 +22,7 @@ class Result(Generic[Value]):
     value: Value
     files: Mapping[str, bytes] = field(default_factory=dict)
     name: str = ""  # of the artifact, if a server stored one
+    page: Callable[[], bytes] | None = None  # makes the table's report, for a notebook to show
 
     def __post_init__(self) -> None:
         if isinstance(self.value, pd.DataFrame):

@@ -12,6 +12,7 @@ from orthocast.errors import InputError
 from orthocast.files import replacing
 from orthocast.verbs import VERBS, Route
 from orthocast.verbs.context import Context
+from orthocast.verbs.notebook import show_report
 from orthocast.verbs.options import OutputFile
 from orthocast.verbs.request import Request, fields_of
 from orthocast.verbs.result import Result
@@ -84,7 +85,10 @@ def as_function(verb: Verb, context: Callable[[], Context]) -> Callable[..., Any
     """The verb as `help` and an editor show it. The `Verb` itself is its attribute `verb`."""
 
     def call(*arguments: Any, **options: Any) -> Any:
-        return verb.carry_out(verb.request(*arguments, **options), context()).value
+        result = verb.carry_out(verb.request(*arguments, **options), context())
+        if result.page:
+            show_report(result.value, result.page)
+        return result.value
 
     fields = fields_of(verb.request)
     types = {field.name: field.type for field in fields}

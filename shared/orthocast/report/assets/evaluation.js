@@ -14,34 +14,18 @@ const MEASURES = { r: "r", overlap: "Overlap", specific_r: "Specific r", pathway
 const nameOf = (predictor) => PREDICTORS[predictor]?.[0] ?? predictor;
 const colourOf = (predictor) => PREDICTORS[predictor]?.[1] ?? COLOUR.ink;
 const fill = (row) => colourOf(row.predictor);
-const decimals = d3.format(".2f");
 
-for (const x of Object.keys(MEASURES)) {
-  const y = (row) => nameOf(row.predictor);
-  figure(`score-${x}`, (width) => ({
-    ...rowsOf(summary.map(y), width, null),
-    marginBottom: 24,
-    marginRight: 38,
-    marks: [
-      Plot.ruleX([0], { stroke: COLOUR.typical }),
-      Plot.ruleY(summary, { y, x1: `${x}_low`, x2: `${x}_high`, stroke: fill, strokeWidth: 3, strokeOpacity: 0.35 }),
-      Plot.dot(summary, { x, y, fill, r: 4.5 }),
-      Plot.text(summary, { y, text: (row) => decimals(row[x]), frameAnchor: "right", dx: 36 }),
-    ],
-  }));
+const named = summary.map((row) => ({ ...row, name: nameOf(row.predictor) }));
+for (const [x, label] of Object.entries(MEASURES)) {
+  figure(`score-${x}`, (width) => intervals(named, "name", [x, `${x}_low`, `${x}_high`], fill, width, label));
 }
-
-const gain = (key) => (mean, row) => {
-  const bounds = [row[`${key}_low`], row[`${key}_high`]].map(d3.format("+.3f")).join(" to ");
-  return element("span", {}, d3.format("+.3f")(mean), element("small", {}, bounds));
-};
 
 table("difference-table", differences, [
   { key: "design", title: "Design" },
   { key: "predictor", title: "Predictor", kind: "key", show: nameOf },
   { key: "over", title: "Over", show: nameOf },
-  ...Object.entries(MEASURES).map(([key, title]) => number(key, title, gain(key))),
-]);
+  ...Object.entries(MEASURES).map(([key, title]) => number(key, title, between(key, d3.format("+.3f")))),
+], { pageSize: differences.length });
 
 const scored = summary.map((row) => row.predictor);
 const main = [baseline, "tissue_average", "fit", "ensemble"].filter((name) => scored.includes(name));
@@ -62,7 +46,7 @@ figure(
       marks: [
         Plot.gridY(),
         Plot.ruleX([0], { stroke: COLOUR.typical }),
-        Plot.dot(rows, { x: "r", y: "disease", fill, r: 5, stroke: "white" }),
+        Plot.dot(rows, { x: "r", y: "disease", fill, r: 5, stroke: COLOUR.paper }),
       ],
     };
   },
@@ -73,14 +57,14 @@ table(
   "disease-table",
   byDisease,
   [{ key: "disease", title: "Disease", kind: "key" }, ...scored.map((name) => number(name, nameOf(name), decimals))],
-  { search: "Search diseases", pageSize: 25 },
+  { search: byWords("disease"), hint: "Find a disease" },
 );
 
 for (const method of ["ensemble", "fit"]) {
   const cells = thresholds.filter((cell) => cell.predictor === method && cell.tp_ratio !== null);
   const at = { x: "fold_change_share", y: "qvalue" };
   const ratio = (cell) => Math.log2(Math.max(cell.tp_ratio, 1e-3));
-  const ink = (cell) => (Math.abs(ratio(cell)) > 1.6 ? "white" : COLOUR.ink);
+  const side = (cell) => (ratio(cell) > 0 ? COLOUR.human : COLOUR.animal);
   figure(`grid-${method}`, () => ({
     height: 370,
     marginTop: 4,
@@ -89,10 +73,10 @@ for (const method of ["ensemble", "fit"]) {
     padding: 0.06,
     x: { label: "Top share of genes by fold change", tickFormat: percent, tickSize: 0, labelOffset: 36 },
     y: { label: "q-value threshold", tickFormat: String, tickSize: 0 },
-    color: { type: "linear", domain: [-2, 0, 2], range: [COLOUR.animal, "#f4f6f8", COLOUR.human], clamp: true },
+    opacity: { domain: [0, 2], range: [0.05, 0.6], clamp: true },
     marks: [
-      Plot.cell(cells, { ...at, fill: ratio }),
-      Plot.text(cells, { ...at, text: (cell) => cell.tp_ratio.toFixed(1), fill: ink, fontSize: 11 }),
+      Plot.cell(cells, { ...at, fill: side, fillOpacity: (cell) => Math.abs(ratio(cell)) }),
+      Plot.text(cells, { ...at, text: (cell) => cell.tp_ratio.toFixed(1), fontSize: 11 }),
     ],
   }));
 }

@@ -1,171 +1,193 @@
-const { animal, genes, samples, pathways, hasSignal } = DATA;
-const Animal = animal[0].toUpperCase() + animal.slice(1);
+const { genes, samples, groups, diseases, pathways, cell_types: cellTypes, hasSignal } = DATA;
 const SIDES = { [animal]: COLOUR.animal, "predicted human": COLOUR.human };
-const PARTS = { typical: COLOUR.typical, specific: COLOUR.specific };
-const GROUPS = { case: COLOUR.bad, control: COLOUR.typical };
-const DISTANCES = { "from its own group": COLOUR.ink, "from the other": "#8fb4de" };
-const ROWS = 12;
 const NAMED_SAMPLES = 16;
 
-// A row for each name, with a line between two of its values: by default, animal and prediction.
-function shift(rows, y, [from, to], width, label, [before, after] = Object.values(SIDES)) {
-  if (!rows.length) return null;
-  return {
-    ...rowsOf(rows.map((row) => row[y]), width, label),
-    marks: [
-      Plot.ruleX([0], { stroke: COLOUR.typical }),
-      Plot.ruleY(rows, { y, x1: from, x2: to, stroke: "#c3cbd4", strokeWidth: 2 }),
-      Plot.dot(rows, { y, x: from, r: 4.5, fill: before, title: y }),
-      Plot.dot(rows, { y, x: to, r: 4.5, fill: after, title: y }),
-    ],
-  };
+// Pathways and cell types
+
+const scores = (sets) => (width) =>
+  shift(
+    sets,
+    "name",
+    { [`${animal}_nes`]: COLOUR.animal, prediction_nes: COLOUR.human },
+    width,
+    "Score",
+    (set, key) => set[key.replace(/nes$/, "qvalue")] < 0.05,
+  );
+
+function setTable(id, sets, key, title) {
+  const columns = [
+    { key: "name", title, kind: "key prose" },
+    { key: "status", title: "Changed", show: (status) => (status === "both" ? "in both" : status) },
+    number(`${animal}_nes`, `${Animal} score`),
+    number(`${animal}_qvalue`, `${Animal} FDR`, fdr),
+    number("prediction_nes", "Predicted score"),
+    number("prediction_qvalue", "Predicted FDR", fdr),
+    { key: "leading_genes", title: "Leading genes", show: (names) => names.split(" ", 4).join(", ") },
+  ];
+  table(id, sets, columns, { search: byWords("name", key), hint: `Find a ${title.toLowerCase()}`, filters: ["status"], pageSize: 8 });
 }
 
-function components(width) {
-  const at = { x: "pc1", y: "pc2" };
-  const flagged = samples.filter((sample) => sample.flag);
-  const inTurn = samples.length > NAMED_SAMPLES ? flagged : [...flagged, ...samples];
-  const gaps = [(span(samples, at.x) * 150) / width, span(samples, at.y) / 9];
-  const fill = (sample) => GROUPS[sample.group];
-  const text = (sample) => clipped(sample.sample, 16);
-  return {
-    height: 270,
-    marginTop: 26,
-    inset: 20,
-    insetLeft: 54,
-    insetRight: 36,
-    grid: true,
-    x: { label: "PC 1", ticks: 5 },
-    y: { label: "PC 2", ticks: 5 },
-    marks: [
-      Plot.text(spaced(inTurn, at.x, at.y, gaps), { ...at, text, dy: -14, fontSize: 11, ...HALO }),
-      Plot.dot(samples, { ...at, r: 5, fill, fillOpacity: 0.8, stroke: "white", title: "sample" }),
-      Plot.dot(flagged, { ...at, r: 9, stroke: COLOUR.ink }),
-    ],
-  };
+if (pathways) {
+  const having = (...statuses) => pathways.filter((set) => statuses.includes(set.status));
+  figure("pathways-kept", scores(strongest(having("both"), "prediction_nes", 16)), SIDES);
+  figure("pathways-lost", scores(strongest(having(`only in the ${animal}`, "reversed"), `${animal}_nes`, 8)), SIDES);
+  figure("pathways-gained", scores(strongest(having("only after translation"), "prediction_nes", 6)), SIDES);
+  setTable("pathway-table", pathways, "pathway", "Pathway");
+}
+if (cellTypes) {
+  figure("cell-scores", scores(strongest(cellTypes, "prediction_nes", 24)), SIDES);
+  setTable("cell-table", cellTypes, "cell_type", "Cell type");
 }
 
-function distances(width) {
-  const fit = (sample) => sample.distance_other / sample.distance_own;
-  const worst = d3.sort(samples, (sample) => !sample.flag, fit).slice(0, NAMED_SAMPLES);
-  const keys = ["distance_own", "distance_other"];
-  return shift(worst, "sample", keys, width, "Distance", Object.values(DISTANCES));
-}
+// Genes
 
-figure("components", components, GROUPS);
-figure("distances", distances, DISTANCES);
+const effects = { x: `${animal}_effect`, y: "prediction" };
+const [LOW, HIGH] = "low" in genes[0] ? ["low", "high"] : ["fit_low", "fit_high"];
+const reach = d3.max(genes, (gene) => Math.max(-gene[LOW], gene[HIGH])) || 1;
+const extremes = [...genes.slice(0, 20), ...largest(genes, effects.x, 10)];
 
-figure("scatter", (width) => {
-  const at = { x: `${animal}_effect`, y: "prediction" };
-  const height = Math.min(420, width);
-  const extremes = d3.zip(largest(genes, at.y, 40), largest(genes, at.x, 40)).flat();
-  const gaps = [(span(genes, at.x) * 80) / width, (span(genes, at.y) * 30) / height];
-  const named = spaced(extremes, at.x, at.y, gaps);
-  return {
-    height,
-    marginTop: 28,
-    inset: 26,
-    x: { label: `${Animal} effect`, ticks: 7 },
-    y: { label: "Predicted human effect", ticks: 7 },
-    color: { type: "log", range: ["#c5d8ee", "#0d3868"], interpolate: "lab" },
-    marks: [
-      Plot.ruleX([0], { stroke: COLOUR.rule }),
-      Plot.ruleY([0], { stroke: COLOUR.rule }),
-      Plot.dot(genes, Plot.hexbin({ fill: "count" }, { ...at, binWidth: 8 })),
-      Plot.dot(named, { ...at, r: 3, fill: COLOUR.ink }),
-      Plot.text(named, { ...at, text: "human_symbol", dy: -10, fontSize: 11, ...HALO }),
-    ],
-  };
-});
+figure("scatter", (width) => ({
+  ...scatter(
+    width,
+    [`${Animal} effect`, "Predicted human effect"],
+    Plot.dot(genes, Plot.hexbin({ fillOpacity: "count" }, { ...effects, binWidth: 6, fill: COLOUR.human })),
+    labels(new Set(extremes), genes, effects, (gene) => gene.human_symbol, 5),
+  ),
+  opacity: { type: "log", range: [0.3, 1] },
+}));
 
-const strongest = (rows, key) => d3.sort(largest(rows, key, ROWS), (row) => -row[key]);
+const opposed = genes.filter((gene) => gene.direction === "reversed" && gene[effects.x] * gene.prediction < 0);
+const against = strongest(opposed, "prediction", 17);
+figure("against", (width) => shift(against, "human_symbol", { [effects.x]: COLOUR.animal, prediction: COLOUR.human }, width, "Effect"), SIDES);
 
-for (const [change, key] of [["gained", "prediction"], ["lost", `${animal}_effect`]]) {
-  const rows = strongest(genes.filter((gene) => gene.change === change), key);
-  figure(change, (width) => shift(rows, "human_symbol", [`${animal}_effect`, "prediction"], width, "Effect"), SIDES);
-}
-
-for (const [id, key] of [["largest", "prediction"], ["most-specific", "specific"]]) {
-  const draw = (width) => {
-    const rows = strongest(genes, key);
-    const parts = Object.entries(PARTS).reverse().flatMap(([part, fill]) =>
-      rows.map((gene) => ({ y: gene.human_symbol, x: gene[part], fill })),
-    );
-    return {
-      ...rowsOf(rows.map((gene) => gene.human_symbol), width, "Predicted human effect"),
-      marks: [Plot.barX(parts, { x: "x", y: "y", fill: "fill", insetTop: 2, insetBottom: 2 }), Plot.ruleX([0])],
-    };
-  };
-  figure(id, draw, PARTS);
-}
-
-const reach = d3.max(genes, (gene) => Math.max(-gene.low, gene.high)) || 1;
-
-function intervalBar(_, { low, prediction, high }) {
-  const [from, at, to] = [low, prediction, high].map((value) => 50 + (50 * value) / reach);
-  return element(
+function rangeBar(_, gene) {
+  const [from, at, to] = [gene[LOW], gene.prediction, gene[HIGH]].map((value) => 50 + (50 * value) / reach);
+  const bar = element(
     "span",
     { className: "interval", style: `color: ${hasSignal ? COLOUR.human : COLOUR.typical}` },
     element("i", { style: `left: ${from}%; width: ${to - from}%` }),
     element("b", { style: `left: ${at}%` }),
   );
+  return element("span", {}, [gene[LOW], gene[HIGH]].map(d3.format("+.1f")).join(" to "), bar);
 }
 
-// One choice for each value that the rows have under a key.
-const choices = (rows, key) =>
-  Object.fromEntries(
-    d3.sort(new Set(rows.map((row) => row[key])))
-      .filter(Boolean)
-      .map((value) => [`${key}: ${value}`, (row) => row[key] === value]),
-  );
+function inPatients({ human_symbol }) {
+  const seen = DATA.targets?.find((gene) => gene.human_symbol === human_symbol);
+  if (!seen || seen.human_log2fc === null) return DATA.targets ? `It has no human consensus in ${DATA.condition}.` : "";
+  const agreeing = `${Math.round(seen.agreement * seen.studies)} of ${seen.studies} studies go that way`;
+  return `Measured in humans (${DATA.condition}): log2 fold change ${signed(seen.human_log2fc)}, FDR ${fdr(seen.human_qvalue)}; ${agreeing}.
+    As a target: ${seen.status}${seen.reason ? ` (${seen.reason})` : ""}.`;
+}
+
+async function evidence(gene, place) {
+  const { parts, sources } = await PACKED;
+  const part = parts[genes.indexOf(gene)];
+  const borrowed = d3.range(sources.length).filter((at) => part[`part${at}`]);
+  const steps = [
+    ...(gene.typical ? [{ name: "typical of the disease", value: gene.typical, section: "typical" }] : []),
+    { name: `its change in the ${animal}`, value: part.own },
+    ...borrowed.map((at) => ({ name: sources[part[`source${at}`]], value: part[`part${at}`] })),
+  ];
+  const rest = gene.prediction - d3.sum(steps, (step) => step.value);
+  steps.push({ name: "other human responses", value: rest });
+  if (Math.abs(rest) < 0.005) steps.at(-2).value += steps.pop().value; // only rounding is left
+  const change = gene[`${animal}_log2fc`];
+  const drawing = element("figure", {}, element("h3", {}, `What makes the prediction for ${gene.human_symbol}`));
+  const facts = [
+    `Measured in the ${animal} (${gene[`${animal}_symbol`]}): ${change === null ? "" : `log2 fold change ${signed(change)}, `}effect ${signed(gene[effects.x])}.`,
+    inPatients(gene),
+    "low" in gene ? "A human response adds its own change of this gene, as far as the whole experiment resembles that response." : "",
+  ];
+  place.append(drawing, element("div", {}, ...facts.map((fact) => element("p", {}, fact))));
+  figure(drawing, (width) => waterfall(steps.map((step) => ({ section: "specific", ...step })), "prediction", width));
+}
 
 table(
   "gene-table",
   genes,
   [
     { key: "human_symbol", title: "Human gene", kind: "key" },
-    number("prediction", "Predicted"),
-    number("low", "Interval", intervalBar),
-    number("high", "Range", (high, { low }) => [low, high].map(d3.format("+.1f")).join(" to ")),
-    number("p_direction", "Same sign", percent),
-    number("typical", "Typical"),
-    number("specific", "Specific"),
+    number("prediction", "Predicted effect"),
+    number(HIGH, "Range", rangeBar),
+    number("p_direction", "Chance humans go this way", percent),
+    ...(genes.some((gene) => gene.typical) ? [number("specific", "Specific part")] : []),
     { key: `${animal}_symbol`, title: `${Animal} gene` },
-    number(`${animal}_effect`, `${Animal} effect`),
+    number(effects.x, `${Animal} effect`),
     number(`${animal}_log2fc`, `${Animal} log2 FC`),
-    ...(hasSignal ? [{ key: "change", title: "Change" }] : []),
+    { key: "direction", title: "Direction", show: (way) => ({ kept: `as in the ${animal}`, reversed: `against the ${animal}` })[way] ?? "" },
+    { key: "change", title: "Prominence", show: (change) => (change === "none" ? "" : change) },
     { key: "lineage", title: "Lineage" },
   ],
   {
-    search: "Search, or paste a list of genes",
-    filters: { "All genes": () => true, ...choices(genes, "change"), ...choices(genes, "lineage") },
-    pageSize: hasSignal ? 20 : 10,
+    search: byGene(`${animal}_symbol`, "human_symbol"),
+    hint: GENE_HINT,
+    filters: ["direction", "change", "lineage"],
+    detail: DATA.hasParts && evidence,
+    pageSize: hasSignal ? 15 : 10,
   },
 );
 
-if (pathways) {
-  for (const set of pathways) set.name = set.pathway.replace(/^(HALLMARK|REACTOME|GOBP)_/, "").replaceAll("_", " ");
-  for (const [id, status] of [["pathways-gained", "only after translation"], ["pathways-both", "both"]]) {
-    const rows = strongest(pathways.filter((set) => set.status === status), "prediction_nes");
-    figure(id, (width) => shift(rows, "name", [`${animal}_nes`, "prediction_nes"], width, "Enrichment score"), SIDES);
-  }
-  const qvalue = (q) => (q < 0.001 ? "<0.001" : q.toFixed(3));
-  table(
-    "pathway-table",
-    pathways,
-    [
-      { key: "pathway", title: "Gene set", kind: "prose", show: (_, set) => set.name },
-      { key: "status", title: "Enriched" },
-      number("genes", "Genes", String),
-      number(`${animal}_nes`, `${Animal} score`),
-      number(`${animal}_qvalue`, `${Animal} FDR`, qvalue),
-      number("prediction_nes", "Predicted score"),
-      number("prediction_qvalue", "Predicted FDR", qvalue),
-      number("typical", "Typical"),
-      number("specific", "Specific"),
-      number("putative", "Gained genes", String),
-      number("putative_qvalue", "Their FDR", qvalue),
-    ],
-    { search: "Search gene sets", filters: { "All sets": () => true, ...choices(pathways, "status") }, pageSize: 10 },
-  );
+if (diseases) {
+  ranking("disease-ranking", diseases.slice(0, 40), "name");
+  table("disease-table", diseases, COMPARISON_COLUMNS, { search: byWords("name", "disease"), hint: "Find a condition", filters: ["reading"], pageSize: 5 });
 }
+
+table("lineage-table", DATA.lineages ?? [], [
+  { key: "lineage", title: "Lineage", kind: "key" },
+  number("genes", "Genes", whole),
+  number(effects.x, Animal),
+  number("prediction", "Predicted"),
+  { key: "strongest", title: "Largest predictions", kind: "prose" },
+]);
+
+// Samples
+
+function components(width) {
+  const at = { x: "pc1", y: "pc2" };
+  const flagged = samples.filter((sample) => sample.flag);
+  const named = samples.length > NAMED_SAMPLES ? flagged : d3.union(flagged, samples);
+  const short = shortNames(samples.map(({ sample }) => sample), 12);
+  const axis = (key, name) => ({
+    label: `${key}_share` in samples[0] ? `${name}, ${percent(samples[0][`${key}_share`])} of the variance` : name,
+    ticks: 5,
+  });
+  const fill = ({ side }) => (side === "case" ? COLOUR.bad : COLOUR.human);
+  return {
+    height: 300,
+    marginTop: 26,
+    inset: 30,
+    x: axis("pc1", "PC 1"),
+    y: axis("pc2", "PC 2"),
+    marks: [
+      Plot.frame({ stroke: COLOUR.rule }),
+      Plot.dot(samples, { ...at, r: 5, fill, fillOpacity: 0.8, stroke: COLOUR.paper, title: "sample" }),
+      Plot.dot(flagged, { ...at, r: 8, stroke: COLOUR.ink }),
+      labels(named, samples, at, ({ sample }) => short.get(sample), 8),
+    ],
+  };
+}
+
+if (groups.length) {
+  for (const sample of samples) Object.assign(sample, { side: sample.group, group: groups[sample.group === "case" ? 0 : 1] });
+  const worst = d3.sort(samples, (sample) => !sample.flag, (sample) => sample.distance_other / sample.distance_own);
+  const sides = { distance_own: COLOUR.specific, distance_other: COLOUR.typical };
+  figure("components", components, { [groups[0]]: COLOUR.bad, [groups[1]]: COLOUR.human });
+  figure("distances", (width) => shift(worst.slice(0, ROWS), "sample", sides, width, "Distance"), {
+    "from its own group": COLOUR.specific,
+    "from the other": COLOUR.typical,
+  });
+  const columns = [
+    { key: "sample", title: "Sample", kind: "key prose" },
+    { key: "group", title: "Group" },
+    { key: "flag", title: "Flag", show: (flag) => (flag === "nearer" ? "nearer the other group" : flag) },
+    number("distance_own", "From its own group", decimals),
+    number("distance_other", "From the other", decimals),
+  ];
+  table("sample-table", worst, columns, { search: byWords("sample", "group"), hint: "Find a sample" });
+}
+
+table("account-table", DATA.account, [
+  number("rows", "Rows", whole),
+  { key: "outcome", title: "Outcome", kind: "prose" },
+  { key: "examples", title: "For example", kind: "prose" },
+]);

@@ -1,0 +1,25 @@
+"""What translation does to each gene."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from orthocast.science.arrays import Floats
+from orthocast.science.scoring.thresholds import putative_genes
+
+_DIRECTIONS = pd.array(["reversed", "none", "kept"], dtype="str")
+_CHANGES = pd.array(["none", "gained", "lost"], dtype="str")
+
+
+def shifts(human: Floats, effect: Floats, log2fc: Floats, *, has_signal: bool) -> dict[str, Any]:
+    """The columns `direction` and `change` of the measured genes, which are "none" for noise.
+
+    Gained is the FIT paper's putative gene, and lost is the same with the sides exchanged.
+    """
+    agreement = np.sign(human * np.where(np.isnan(log2fc), effect, log2fc)).astype(int)
+    change = np.where(putative_genes(human, effect), 1, 2 * putative_genes(effect, human))
+    return {
+        "direction": _DIRECTIONS.take(1 + agreement * has_signal),
+        "change": _CHANGES.take(change * has_signal),
+    }
