@@ -24,7 +24,7 @@ from orthocast.verbs.context import Context
 from orthocast.verbs.experiment import ExperimentRequest
 from orthocast.wire.collections import kind_in
 from orthocast.wire.requests import put
-from orthocast.wire.table import frame_of
+from orthocast.wire.table import arrays_of
 from orthocast_services.requests import SentExperiment
 from orthocast_services.resources.aliases import model_version
 from orthocast_services.runtime.call import Call
@@ -135,8 +135,7 @@ class CallContext(ProjectContext):
             return self.call.load(EFFECTS, sent.effects)
         if not sent.HasField("table"):
             return None
-        table = frame_of([sent.table], only=MEASURED_COLUMNS)
-        effects = measured_effects(table, options.get("species"))
+        effects = measured_effects(arrays_of(sent.table, MEASURED_COLUMNS), options.get("species"))
         if not self.stores:
             return effects
         digest = content_hash(sent.table.SerializeToString(deterministic=True))

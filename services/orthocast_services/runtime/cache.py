@@ -46,7 +46,10 @@ def _bytes_in(value: Any) -> int:
     if isinstance(value, np.ndarray):
         return value.nbytes
     if isinstance(value, pd.DataFrame):
-        return int(value.memory_usage(deep=True).sum())
+        parts = value.index, *(column for _, column in value.items())  # `memory_usage` is slow
+        return sum(
+            each.memory_usage(deep=True) if each.dtype == object else each.nbytes for each in parts
+        )
     if dataclasses.is_dataclass(value):
         return sum(_bytes_in(getattr(value, field.name)) for field in dataclasses.fields(value))
     if isinstance(value, dict | tuple | list):

@@ -71,6 +71,7 @@ def back_up(store: Store, folder: Path) -> Outcome:
         target.put(IDENTITY_KEY, identity)
         target.put(LAYOUT_KEY, LAYOUT)
         _seal(target, copy)
+        target.sync()
         backup = target.root.rename(folder / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}Z")
     return _outcome(backup, copy)
 
@@ -113,7 +114,8 @@ class _Verified(FolderStore):
 def _workplace(folder: Path) -> Iterator[FolderStore]:
     """An empty store in `folder`, for one backup at a time."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, target = os.open(folder, os.O_RDONLY), FolderStore(folder / UNFINISHED)
+    descriptor = os.open(folder, os.O_RDONLY)
+    target = FolderStore(folder / UNFINISHED, syncs_each=False)
     fcntl.flock(descriptor, fcntl.LOCK_EX)
     try:
         shutil.rmtree(target.root, ignore_errors=True)

@@ -1,6 +1,8 @@
 """Effects that were measured elsewhere, and come as numbers."""
 
 from collections.abc import Mapping
+from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,47 +11,51 @@ import pyarrow as pa
 from orthocast import limits
 from orthocast.errors import InputError
 from orthocast.formats.gene_tables import bundled_genes
-from orthocast.science.arrays import Floats, Ints
+from orthocast.science.arrays import Floats, Ints, Mask
 from orthocast.science.dataset import ANIMALS, Animal, Species
 from orthocast.science.effects import Effects
 from orthocast.science.effects.result import effects_table
 from orthocast.science.effects.significance import p_to_q
+from orthocast.science.genes.table import UNKNOWN
 
 _OPTIONAL_MEASURES = ("log2fc", "pvalue", "qvalue", "mean_expression")
 MEASURED_COLUMNS = ("entrez", "statistic", *_OPTIONAL_MEASURES)
+_NONE, _TEXT = pd.DataFrame(), pd.StringDtype(na_value=np.nan)
 
 
-def measured_effects(frame: pd.DataFrame, species: Species | None) -> Effects:
-    """The genes are Entrez ids already, so no name is looked up."""
-    limits.GENES.check(len(frame))
-    kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
+def measured_effects(columns: Mapping[str, Any], species: Species | None) -> Effects:
+    """`columns` are arrays. The genes are Entrez ids already, so no name is looked up."""
+    kinds = {name: values.dtype.kind for name, values in columns.items()}
     if kinds.get("entrez") != "i" or "statistic" not in kinds or set(kinds.values()) - {"i", "f"}:
         raise _bad("needs the columns entrez, of integers, and statistic, and only numbers")
-    entrez = pd.array(frame["entrez"].array, "Int64")
-    known = np.sort(entrez.dropna().to_numpy(np.int64))
+    entrez = pd.array(columns["entrez"], "Int64")
+    limits.GENES.check(count := len(entrez))
+    known = np.sort(entrez.to_numpy(np.int64, na_value=UNKNOWN)[~entrez.isna()])
     if (known[1:] == known[:-1]).any():
         raise _bad("repeats a gene")
     measures = {
-        name: frame[name].to_numpy(float) if name in kinds else np.full(len(frame), np.nan)
+        name: np.asarray(columns[name], float) if name in kinds else np.full(count, np.nan)
         for name in ("statistic", *_OPTIONAL_MEASURES)
     }
     _check_ranges(measures)
     if "qvalue" not in kinds:
         measures["qvalue"] = p_to_q(measures["pvalue"])
-    symbols = pd.array(pa.nulls(len(frame), pa.large_string()), "str")
-    genes = pd.DataFrame({"entrez": entrez, "symbol": symbols}, copy=False)
+    symbols = pd.arrays.ArrowStringArray(pa.nulls(count, pa.large_string()), dtype=_TEXT)
     has_test = bool(np.isfinite(measures["qvalue"]).any())
-    table = effects_table(genes, **measures)
-    return Effects(table, pd.DataFrame(), species or _animal_of(known), "table", has_test)
+    table = effects_table({"entrez": entrez, "symbol": symbols}, **measures)
+    return Effects(table, _NONE, species or _animal_of(known), "table", has_test, quality=_NONE)
 
 
 def _animal_of(entrez: Ints) -> Animal:
     """The one that has most of the genes; the first, if the bundled table has none of them."""
-    table, sample = bundled_genes(), entrez[:: 1 + len(entrez) // 100]
-    rows = table.positions(sample)
-    return max(
-        ANIMALS, key=list(table.genes["species"].array.take(rows[rows >= 0]).to_numpy()).count
-    )
+    rows = bundled_genes().positions(entrez[:: 1 + len(entrez) // 100])
+    return ANIMALS[int(_are_of_animals()[:, rows[rows >= 0]].sum(axis=1).argmax())]
+
+
+@cache
+def _are_of_animals() -> Mask:
+    """(animals, genes of the bundled table)."""
+    return np.array([bundled_genes().genes["species"] == animal for animal in ANIMALS])
 
 
 def _check_ranges(measures: Mapping[str, Floats]) -> None:

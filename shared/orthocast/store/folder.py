@@ -4,8 +4,9 @@ import errno
 import fcntl
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,12 +14,15 @@ from orthocast.errors import PreconditionError, UnavailableError
 from orthocast.store.objects import Listed, Stored, store_full
 
 MARK = "user.orthocast"
+SYNCS_AT_ONCE = 16  # they then share the disk's flushes
 _NO_ATTRIBUTES = OSError, AttributeError  # not every file system has them, nor Python on macOS
 
 
 @dataclass(frozen=True)
 class FolderStore:
     root: Path
+    # If not, a change is durable only after `sync`, which for many changes is far quicker.
+    syncs_each: bool = field(default=True, kw_only=True)
 
     def exists(self) -> bool:
         return self.root.is_dir()
@@ -43,13 +47,13 @@ class FolderStore:
 
     def put(self, key: str, content: bytes) -> None:
         with self._locked(key) as path:
-            _write(path, content)
+            _write(path, content, self.syncs_each)
 
     def swap(self, key: str, content: bytes, expected: Stored | None) -> bool:
         with self._locked(key) as path:
             unchanged = self.get(key) == expected
             if unchanged:
-                _write(path, content)
+                _write(path, content, self.syncs_each)
             return unchanged
 
     def link(self, key: str, other: "FolderStore") -> None:
@@ -94,6 +98,10 @@ class FolderStore:
                 stat = found.stat()
                 yield Listed(key, stat.st_size, _time(stat))
 
+    def sync(self) -> None:
+        with _reporting(), ThreadPoolExecutor(SYNCS_AT_ONCE) as pool:
+            list(pool.map(_sync, [self.root, *self.root.rglob("*")]))
+
     def _scan(self, folder: str) -> Iterator[os.DirEntry[str]]:
         with _reporting(), suppress(FileNotFoundError):
             shown = (found for found in os.scandir(self.root / folder) if found.name[0] != ".")
@@ -111,7 +119,8 @@ class FolderStore:
                     path.parent.mkdir(parents=True)
             try:
                 yield path
-                os.fsync(folder)
+                if self.syncs_each:
+                    os.fsync(folder)
             finally:
                 os.close(folder)
 
@@ -134,6 +143,14 @@ def _lock(folder: Path) -> int | None:
     return None
 
 
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 def _time(stat: os.stat_result) -> datetime:
     return datetime.fromtimestamp(stat.st_mtime, UTC)
 
@@ -143,12 +160,13 @@ def _partial(path: Path) -> Path:
     return path.with_name(f".{path.name}.partial")
 
 
-def _write(path: Path, content: bytes) -> None:
+def _write(path: Path, content: bytes, syncs: bool) -> None:
     try:
         with _partial(path).open("wb") as stream:
             stream.write(content)
             stream.flush()
-            os.fsync(stream.fileno())
+            if syncs:
+                os.fsync(stream.fileno())
         _partial(path).replace(path)
     finally:
         _partial(path).unlink(missing_ok=True)  # or it would keep the last of the room

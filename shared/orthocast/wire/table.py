@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -42,30 +44,47 @@ def parts_of(frame: pd.DataFrame, new: Callable[[], Table] = Table) -> Iterator[
         yield _table(part, columns, slice(start, end))
 
 
-def frame_of(parts: Iterable[Table], only: Container[str] | None = None) -> pd.DataFrame:
-    """The frame of which `parts`, at least one, hold the rows, or `only` some columns of it."""
+def frame_of(parts: Iterable[Table]) -> pd.DataFrame:
+    """The frame of which `parts`, at least one, hold the rows."""
     first, *others = parts
-    try:
+    with _well_formed():
         pieces = zip(first.columns, *(part.columns for part in others), strict=True)
-        columns = [
-            (piece[0], _join(piece)) for piece in pieces if only is None or piece[0].name in only
-        ]
+        columns = [(piece[0], _join(piece)) for piece in pieces]
         levels = [
             pd.Index(values, name=column.name or None) for column, values in columns if column.index
         ]
         frame = pd.DataFrame(
-            {column.name: values for column, values in columns if not column.index},
+            _by_name(columns),
             index=pd.MultiIndex.from_arrays(levels) if levels[1:] else next(iter(levels), None),
             copy=False,
         )
-        if len(frame.columns) + len(levels) < len(columns):
-            raise ValueError("a column name repeats")
         if objects := [c.name for c, _ in columns if c.dtype == "object" and not c.index]:
             frame = frame.astype(dict.fromkeys(objects, object))
         frame.attrs = json.loads(first.attributes_json or "{}")
+    return frame
+
+
+def arrays_of(table: Table, names: Container[str]) -> dict[str, Any]:
+    """Those of the named columns that the table has, without the cost of a frame."""
+    with _well_formed():
+        return _by_name([(each, _join((each,))) for each in table.columns if each.name in names])
+
+
+@contextmanager
+def _well_formed() -> Iterator[None]:
+    try:
+        yield
     except (IndexError, RecursionError, TypeError, ValueError) as error:
         raise InputError("BAD_TABLE", f"The table is not well formed: {error}.") from error
-    return frame
+
+
+def _by_name(columns: list[tuple[Column, Any]]) -> dict[str, Any]:
+    named = [(column.name, values) for column, values in columns if not column.index]
+    if len(dict(named)) < len(named):
+        raise ValueError("a column name repeats")
+    if len({len(values) for _, values in named}) > 1:
+        raise ValueError("the columns differ in length")
+    return dict(named)
 
 
 @dataclass(frozen=True)
@@ -120,12 +139,13 @@ def _columns(frame: pd.DataFrame) -> list[_Encoded]:
 
 
 def _encoded(name: str, column: Any, *, is_index: bool) -> _Encoded:
-    dtype, values = column.dtype, column.array
-    head = name, (kind := dtype.name), is_index
+    dtype = column.dtype
+    head = name, (kind := _name_of(dtype)), is_index
     plain = dtype.categories.dtype if kind == "category" else dtype
     if plain.kind == "f":
         field = "floats" if plain.itemsize == 4 else "doubles"
-        return _Encoded(*head, field, np.asarray(values, _NUMBERS[field]))
+        return _Encoded(*head, field, np.asarray(column.values, _NUMBERS[field]))
+    values = column.array
     missing = gaps if (gaps := values.isna()).any() else None
     if plain.kind not in "iub":
         return _Encoded(
@@ -150,6 +170,13 @@ def _tagged(texts: Any) -> Any:
     return pc.binary_join_element_wise(tags, cells, pa.scalar(b"", cells.type))
 
 
+def _name_of(dtype: Any) -> str:
+    return _numpy_name(dtype) if isinstance(dtype, np.dtype) else str(dtype.name)
+
+
+_numpy_name = cache(str)  # NumPy spells it out anew each time
+
+
 def _offsets(cells: Any) -> Any:
     return np.frombuffer(cells.buffers()[1], np.int64, len(cells) + 1, 8 * cells.offset)
 
@@ -172,5 +199,5 @@ def _join(pieces: tuple[Column, ...]) -> Any:
             flags[piece.missing_rows[:]] = True
         values = pd.array(values)
         values[np.concatenate(gaps)] = None
-    is_as_sent = not _DTYPES.fullmatch(first.dtype) or values.dtype == first.dtype
+    is_as_sent = not _DTYPES.fullmatch(first.dtype) or _name_of(values.dtype) == first.dtype
     return values if is_as_sent else pd.array(values, first.dtype, copy=False)

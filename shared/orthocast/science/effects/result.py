@@ -1,7 +1,8 @@
 """The effects of one contrast."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,7 @@ class Effects:
             )
         rows = np.full(len(orthologs), -1)  # the last row, where a NaN is appended
         rows[positions[found]] = np.flatnonzero(found)
-        return {name: np.append(self.table[name].to_numpy(), np.nan)[rows] for name in MEASURES}
+        return {name: np.append(self.table[name].values, np.nan).take(rows) for name in MEASURES}
 
     def covariation_on_orthologs(self, orthologs: pd.DataFrame) -> Floats:
         """(factors, orthologs), 0 for a gene that was not measured. There may be no factors."""
@@ -84,7 +85,7 @@ class Effects:
 
 
 def effects_table(
-    genes: pd.DataFrame,
+    genes: pd.DataFrame | Mapping[str, Any],
     *,
     log2fc: Floats,
     statistic: Floats,
@@ -95,7 +96,7 @@ def effects_table(
     """`genes` with the MEASURES; `effect` is the statistic standardised across genes."""
     effect = standardised_effect(statistic)
     measures = (log2fc, statistic, effect, pvalue, qvalue, mean_expression)
-    columns = {name: genes[name].array for name in genes}
+    columns = {name: getattr(values, "array", values) for name, values in genes.items()}
     return pd.DataFrame(columns | dict(zip(MEASURES, measures, strict=True)), copy=False)
 
 

@@ -45,7 +45,7 @@ class Responses:
     def _basis(self) -> tuple[Floats, Floats]:
         """The tails as (orthologs, responses), and their products over all orthologs."""
         basis = self.tails.T.astype(np.float32, order="C")
-        return basis, basis.T @ basis
+        return basis, _products(basis)
 
     @cached_property
     def _members(self) -> list[Any]:
@@ -67,12 +67,20 @@ class Responses:
         prior = np.bincount(response) * (1 + (SAME_TISSUE - 1) * local)
         # Few genes are missing, so taking theirs away is quicker than summing over the others.
         missing, genes = basis.compress(~measured, axis=0), np.count_nonzero(measured)
-        gram = (products - missing.T @ missing) / genes + np.diag(PENALTY / prior)
+        gram = (products - _products(missing)).astype(np.float32) / genes + np.diag(PENALTY / prior)
         known = tails.astype(np.float32) * measured
         weights: Floats = GAIN * np.linalg.solve(gram, np.vecdot(self._arrays[1], known) / genes)
         return weights
 
     def mix(self, weights: Floats) -> Floats:
         """(orthologs,)."""
-        mixed: Floats = weights.astype(np.float32) @ self._arrays[0]
+        # Not by BLAS, whose rounding depends on its number of threads.
+        mixed: Floats = np.einsum("r,rg->g", weights.astype(np.float32), self._arrays[0])
         return mixed
+
+
+def _products(columns: Floats) -> Floats:
+    """In float64, so that as float32 they are the same on any number of threads."""
+    wide = columns.astype(float)
+    products: Floats = wide.T @ wide
+    return products
