@@ -81,6 +81,12 @@ def test_contrasts_of_one_study_are_no_surer_than_one(tmp_path):
     assert [warning["code"] for warning in twice.attrs["warnings"]] == ["ONE_COHORT"]
 
 
+def test_a_ranking_warns_of_a_condition_with_one_cohort(tmp_path):
+    table = orthocast.compare(log_matrix(), atlas=build(tmp_path, {"id": "a"}))
+    assert table["disease"][0] == "gout"
+    assert "ONE_COHORT" in [warning["code"] for warning in table.attrs["warnings"]]
+
+
 def test_a_synonym_joins_its_condition_and_another_tissue_does_not(tmp_path):
     rows = [{"id": t, "disease": "MASH", "tissue": t} for t in ("liver", "blood")]
     studies = orthocast.atlas(atlas=build(tmp_path, *rows)).set_index("disease")["studies"]
@@ -133,6 +139,7 @@ def test_a_named_disease_gives_its_consensus_as_typical_whatever_the_animal_does
     tables = (orthocast.predict(log_matrix(), disease="MASH", flip=flip) for flip in (False, True))
     table, flipped = (one.set_index("human_symbol").sort_index() for one in tables)
     assert table["typical"].corr(consensus(None, "nash")["effect"]) > 0.8
+    assert any("verdict mostly reflect those patients" in note for note in table.attrs["notes"])
     np.testing.assert_array_equal(flipped["typical"], table["typical"])
     np.testing.assert_allclose(flipped["specific"], -table["specific"])
     np.testing.assert_allclose(table["prediction"], table["typical"] + table["specific"], atol=1e-6)

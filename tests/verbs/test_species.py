@@ -12,6 +12,7 @@ from orthocast.errors import InputError, PreconditionError
 from orthocast.science.genes import ortholog_pairs
 from orthocast.science.genes.building import build_gene_table
 from orthocast.usecases.genes import gene_table
+from tests.experiments import log_matrix
 
 
 @dataclass(frozen=True)
@@ -141,3 +142,11 @@ def test_a_gene_table_without_the_animal_says_so(study):
     table = build_gene_table(mice.assign(mouse_ensembl=None, human_ensembl=None), source="mice")
     with pytest.raises(PreconditionError, match="has only mouse, human genes"):
         orthocast.effects(study.path, species=study.species, genes=table)
+
+
+@pytest.mark.parametrize("verb", ["predict", "targets"])
+def test_macaque_data_under_human_symbols_is_told_how_to_be_read(verb):
+    run, matrix = getattr(orthocast, verb), log_matrix(species="human")
+    with pytest.raises(InputError, match=r"human data.*`species=macaque`"):
+        run(matrix, disease="nash")
+    assert "macaque_log2fc" in run(matrix, disease="nash", species="macaque")

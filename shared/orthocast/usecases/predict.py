@@ -11,6 +11,7 @@ from orthocast.science.applicability.verdict import Applicability, Classifier
 from orthocast.science.atlas import Atlas
 from orthocast.science.atlas.typical import expected_effects
 from orthocast.science.effects import Effects
+from orthocast.science.genes.species import not_an_animal
 from orthocast.science.translate.assessment import assess_contrast
 from orthocast.science.translate.contrast import (
     OTHER_DISEASE,
@@ -89,7 +90,7 @@ def assess(
 def open_contrast(effects: Effects, model: Model, tissue: str | None) -> AnimalContrast:
     """The experiment on the model's orthologs."""
     if effects.species == "human":
-        raise InputError("WRONG_SPECIES", "This is human data; translation needs an animal's.")
+        raise not_an_animal()
     measures = effects.on_orthologs(model.orthologs)
     profile = profile_of(effects, measures)
     return read_contrast(
@@ -127,7 +128,10 @@ def translation_notes(
 ) -> tuple[str, ...]:
     notes = [*effects.notes, contrast.tissue_note]
     if typical:
-        notes.append(f"Disease: stated, so the prediction includes {typical.description}.")
+        notes.append(
+            f"Disease: stated, so the prediction includes {typical.description}. It and its "
+            "verdict mostly reflect those patients; the compare verb judges the animal."
+        )
         notes += typical.notes
     if effects.statistic not in ("table", model.statistic):
         mixed = f"The model was trained on {model.statistic} effects, not {effects.statistic}."

@@ -12,6 +12,7 @@ from orthocast.notes import WarningNote, note_about
 from orthocast.science.applicability.verdict import NO_SIGNAL
 from orthocast.science.arrays import Floats
 from orthocast.science.atlas import Atlas
+from orthocast.science.atlas.collection import MIN_STUDIES
 from orthocast.science.atlas.signatures import signatures
 from orthocast.science.effects import Effects
 from orthocast.science.translate.profile import profile_of
@@ -42,7 +43,9 @@ class Signatures:
 def from_atlas(atlas: Atlas, disease: str | None, orthologs: pd.DataFrame) -> Signatures:
     """One condition, or all of them."""
     if disease is None:
-        return Signatures(signatures(atlas, orthologs), [], atlas.conditions)
+        lone = np.flatnonzero(atlas.conditions["studies"] < MIN_STUDIES)
+        notes = [note for row in lone for note in condition_notes(atlas, int(row))]
+        return Signatures(signatures(atlas, orthologs), notes, atlas.conditions)
     row = atlas.find(disease)
     values = signatures(atlas, orthologs, slice(row, row + 1))
     return Signatures(values, condition_notes(atlas, row), atlas.conditions.loc[[row]])

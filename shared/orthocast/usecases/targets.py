@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from orthocast.errors import InputError
 from orthocast.notes import WarningNote
 from orthocast.science.atlas import Atlas
 from orthocast.science.atlas.collection import MIN_STUDIES
@@ -15,6 +14,7 @@ from orthocast.science.comparison import MIN_R, correlations
 from orthocast.science.dataset import Species
 from orthocast.science.effects import Effects
 from orthocast.science.genes import GeneTable
+from orthocast.science.genes.species import not_an_animal
 from orthocast.science.genes.table import UNKNOWN
 from orthocast.science.translate.profile import Profile, profile_of
 from orthocast.usecases.atlas import condition_notes
@@ -29,7 +29,7 @@ def target_table(
     """A row for each of `only`, or else for every gene, with those that carry over first."""
     animal = effects.species
     if animal == "human":
-        raise InputError("WRONG_SPECIES", "This is human data; targets needs an animal's.")
+        raise not_an_animal()
     profile = profile_of(effects, effects.on_orthologs(genes.orthologs))
     measured = effects.table[effects.table["entrez"].notna()]
     consensus = atlas.consensus(row).join(atlas.study_values(row))

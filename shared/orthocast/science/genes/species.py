@@ -45,6 +45,15 @@ def species_with_note(known: Known, given: Species | None) -> tuple[Species, str
     return found, f"Species: {found}, detected from the gene identifiers."
 
 
+def not_an_animal() -> InputError:
+    """For human data where an animal's is needed."""
+    return InputError(
+        "WRONG_SPECIES",
+        "This is human data, and an animal's is needed. If it is of macaques under human gene "
+        "names, give `species=macaque`.",
+    )
+
+
 def _within_family(known: Known, leader: Species) -> Species:
     follower = _FOLLOWER[leader]
     enough = _votes(known, follower, leader) > _FOLLOWER_SHARE * _votes(known, leader, follower)
