@@ -199,6 +199,12 @@ def test_trem2_is_no_cholangiocyte_gene_though_both_rise_in_fatty_liver(data):
         assert list(labels[["KRT7", "TREM2"]]) == ["Cholangiocytes", ""]
 
 
+def test_one_markers_paralogues_do_not_outrank_the_cell_types_own_genes(data):
+    liver = data / "lineage/liver_GSE135251.tsv.gz"
+    ranks = orthocast.lineage(liver, positive="Hepatic stellate cells").set_index("gene")["rank"]
+    assert ranks[["COL1A1", "LUM"]].max() < 20 < 50 < ranks[["GSTM1", "GSTM4"]].min()
+
+
 def test_a_bundled_cell_type_finds_its_unlisted_genes_only_in_its_own_tissue(data):
     ranking = orthocast.lineage(data / "lineage/glomeruli_GSE30528.tsv.gz", positive="Podocytes")
     unlisted = ranking.set_index("gene").loc[["SYNPO", "DDN"]]

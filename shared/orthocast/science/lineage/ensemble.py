@@ -15,13 +15,13 @@ from orthocast.science.lineage.standards import Standards, TierScores
 
 # Log odds per unit of evidence, as `python -m benchmarks.lineage_weights` prints them.
 WEIGHTS = {
-    "marker_density": 0.65,
-    "centroid": 0.43,
-    "background_density": -0.26,
-    "negative_density": -0.2,
+    "marker_density": 0.69,
+    "centroid": 0.4,
+    "background_density": -0.29,
+    "negative_density": -0.22,
     "excess_spread": 0.51,
     "level": 0.13,
-    "level_like_markers": 0.41,
+    "level_like_markers": 0.42,
 }
 BACKGROUND_GENES = 1500
 FLOOR = 0.05  # of a density ratio: far from the markers, further still means nothing

@@ -11,6 +11,8 @@ from orthocast.science.lineage.profiles import row_lengths
 
 DIMENSIONS = 200
 WHITENED = 25
+# In widths. Uncapped, a near copy of one marker, such as its paralogue, outranks a gene near many.
+NEAREST = 5
 CELLS_PER_BLOCK = 2**20
 
 
@@ -44,7 +46,7 @@ def _leading_subspace(patterns: Floats, seed: int) -> Floats:
 
 
 def kernel_sums(embedding: Embedding, references: Ints, weights: Floats, runner: Runner) -> Floats:
-    """Σ weight·exp(k·cosine / width) over the references other than the gene itself.
+    """Σ weight·exp(k·min(cosine / width, NEAREST)) over the references other than the gene itself.
 
     `weights` is (2, references, sums) and the result (2, genes, sums): first for the wide kernel,
     k = 1, then for the narrow one, k = 2.
@@ -65,7 +67,7 @@ def kernel_sums(embedding: Embedding, references: Ints, weights: Floats, runner:
 def _block_sums(references: Floats, weights: Floats, block: tuple[Floats, Ints]) -> Floats:
     points, slots = block
     kernel = points @ references
-    np.exp(kernel, out=kernel)
+    np.exp(np.minimum(kernel, NEAREST, out=kernel), out=kernel)
     kernel[slots >= 0, slots[slots >= 0]] = 0
     wide = kernel @ weights[0]
     return np.stack([wide, np.square(kernel, out=kernel) @ weights[1]])
