@@ -14,3 +14,8 @@ lint:
 breaking:
   use:
     - FILE
+  # 0.2.0 set these, which moves Java's classes and changes nothing on the wire.
+  except:
+    - FILE_SAME_JAVA_MULTIPLE_FILES
+    - FILE_SAME_JAVA_OUTER_CLASSNAME
+    - FILE_SAME_JAVA_PACKAGE

@@ -26,13 +26,14 @@ from orthocast.v1 import access_pb2 as orthocast_dot_v1_dot_access__pb2
 from orthocast.v1 import experiment_pb2 as orthocast_dot_v1_dot_experiment__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n orthocast/v1/applicability.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1dorthocast/v1/experiment.proto\"\xfc\x01\n\rApplicability\x12\x18\n\x0bprobability\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\x0f\n\x07reasons\x18\x03 \x03(\t\x12\x15\n\rdocument_json\x18\x04 \x01(\t\x12\x17\n\nexpected_r\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x1b\n\x0e\x65xpected_r_low\x18\x06 \x01(\x01H\x02\x88\x01\x01\x12\x1c\n\x0f\x65xpected_r_high\x18\x07 \x01(\x01H\x03\x88\x01\x01\x42\x0e\n\x0c_probabilityB\r\n\x0b_expected_rB\x11\n\x0f_expected_r_lowB\x12\n\x10_expected_r_high\"\xbd\x01\n\x1a\x41ssessApplicabilityRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12,\n\nexperiment\x18\x02 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\r\n\x05model\x18\x03 \x01(\t\x12\x0e\n\x06tissue\x18\x04 \x01(\t\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x12\n\nclassifier\x18\x06 \x01(\t\x12\x0f\n\x07\x64isease\x18\x07 \x01(\t\x12\r\n\x05\x61tlas\x18\x08 \x01(\t2z\n\x14\x41pplicabilityService\x12\x62\n\x13\x41ssessApplicability\x12(.orthocast.v1.AssessApplicabilityRequest\x1a\x1b.orthocast.v1.Applicability\"\x04\xc8\xf3\x18\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n orthocast/v1/applicability.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1dorthocast/v1/experiment.proto\"\xfc\x01\n\rApplicability\x12\x18\n\x0bprobability\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\x0f\n\x07reasons\x18\x03 \x03(\t\x12\x15\n\rdocument_json\x18\x04 \x01(\t\x12\x17\n\nexpected_r\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x1b\n\x0e\x65xpected_r_low\x18\x06 \x01(\x01H\x02\x88\x01\x01\x12\x1c\n\x0f\x65xpected_r_high\x18\x07 \x01(\x01H\x03\x88\x01\x01\x42\x0e\n\x0c_probabilityB\r\n\x0b_expected_rB\x11\n\x0f_expected_r_lowB\x12\n\x10_expected_r_high\"\xbd\x01\n\x1a\x41ssessApplicabilityRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12,\n\nexperiment\x18\x02 \x01(\x0b\x32\x18.orthocast.v1.Experiment\x12\r\n\x05model\x18\x03 \x01(\t\x12\x0e\n\x06tissue\x18\x04 \x01(\t\x12\x0e\n\x06method\x18\x05 \x01(\t\x12\x12\n\nclassifier\x18\x06 \x01(\t\x12\x0f\n\x07\x64isease\x18\x07 \x01(\t\x12\r\n\x05\x61tlas\x18\x08 \x01(\t2z\n\x14\x41pplicabilityService\x12\x62\n\x13\x41ssessApplicability\x12(.orthocast.v1.AssessApplicabilityRequest\x1a\x1b.orthocast.v1.Applicability\"\x04\xc8\xf3\x18\x01\x42(\n\x10org.orthocast.v1B\x12\x41pplicabilityProtoP\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'orthocast.v1.applicability_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'\n\020org.orthocast.v1B\022ApplicabilityProtoP\001'
   _globals['_APPLICABILITYSERVICE'].methods_by_name['AssessApplicability']._loaded_options = None
   _globals['_APPLICABILITYSERVICE'].methods_by_name['AssessApplicability']._serialized_options = b'\310\363\030\001'
   _globals['_APPLICABILITY']._serialized_start=109

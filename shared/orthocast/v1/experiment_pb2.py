@@ -25,13 +25,14 @@ _sym_db = _symbol_database.Default()
 from orthocast.v1 import table_pb2 as orthocast_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dorthocast/v1/experiment.proto\x12\x0corthocast.v1\x1a\x18orthocast/v1/table.proto\"\xb2\x01\n\nExperiment\x12\x11\n\x07\x64\x61taset\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x65\x66\x66\x65\x63ts\x18\x02 \x01(\tH\x00\x12$\n\x05table\x18\x03 \x01(\x0b\x32\x13.orthocast.v1.TableH\x00\x12\r\n\x03uri\x18\x05 \x01(\tH\x00\x12\x30\n\x07options\x18\x04 \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions\x12\r\n\x05title\x18\x06 \x01(\tB\x08\n\x06source\"\xdd\x01\n\x11\x45xperimentOptions\x12\x0c\n\x04\x63\x61se\x18\x01 \x03(\t\x12\x0f\n\x07\x63ontrol\x18\x02 \x03(\t\x12\r\n\x05group\x18\x03 \x01(\t\x12\x12\n\ncovariates\x18\x04 \x03(\t\x12$\n\x07samples\x18\x05 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0f\n\x07species\x18\x06 \x01(\t\x12\x11\n\tstatistic\x18\x07 \x01(\t\x12\r\n\x05scale\x18\x08 \x01(\t\x12\x10\n\x08\x63ollapse\x18\t \x01(\t\x12\x0c\n\x04\x66lip\x18\n \x01(\x08\x12\r\n\x05genes\x18\x0b \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dorthocast/v1/experiment.proto\x12\x0corthocast.v1\x1a\x18orthocast/v1/table.proto\"\xb2\x01\n\nExperiment\x12\x11\n\x07\x64\x61taset\x18\x01 \x01(\tH\x00\x12\x11\n\x07\x65\x66\x66\x65\x63ts\x18\x02 \x01(\tH\x00\x12$\n\x05table\x18\x03 \x01(\x0b\x32\x13.orthocast.v1.TableH\x00\x12\r\n\x03uri\x18\x05 \x01(\tH\x00\x12\x30\n\x07options\x18\x04 \x01(\x0b\x32\x1f.orthocast.v1.ExperimentOptions\x12\r\n\x05title\x18\x06 \x01(\tB\x08\n\x06source\"\xdd\x01\n\x11\x45xperimentOptions\x12\x0c\n\x04\x63\x61se\x18\x01 \x03(\t\x12\x0f\n\x07\x63ontrol\x18\x02 \x03(\t\x12\r\n\x05group\x18\x03 \x01(\t\x12\x12\n\ncovariates\x18\x04 \x03(\t\x12$\n\x07samples\x18\x05 \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x0f\n\x07species\x18\x06 \x01(\t\x12\x11\n\tstatistic\x18\x07 \x01(\t\x12\r\n\x05scale\x18\x08 \x01(\t\x12\x10\n\x08\x63ollapse\x18\t \x01(\t\x12\x0c\n\x04\x66lip\x18\n \x01(\x08\x12\r\n\x05genes\x18\x0b \x01(\tB%\n\x10org.orthocast.v1B\x0f\x45xperimentProtoP\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'orthocast.v1.experiment_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'\n\020org.orthocast.v1B\017ExperimentProtoP\001'
   _globals['_EXPERIMENT']._serialized_start=74
   _globals['_EXPERIMENT']._serialized_end=252
   _globals['_EXPERIMENTOPTIONS']._serialized_start=255

@@ -27,13 +27,14 @@ from orthocast.v1 import artifacts_pb2 as orthocast_dot_v1_dot_artifacts__pb2
 from orthocast.v1 import table_pb2 as orthocast_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/lineage.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x18orthocast/v1/table.proto\"\xce\x03\n\x14\x43reateRankingRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.CreateRankingRequest.LabelsEntry\x12\x10\n\x08\x64\x61tasets\x18\x04 \x03(\t\x12.\n\x0fstandards_table\x18\x05 \x01(\x0b\x32\x13.orthocast.v1.TableH\x00\x12\x32\n\x0estandards_file\x18\x06 \x01(\x0b\x32\x18.orthocast.v1.FileHeaderH\x00\x12\x10\n\x08positive\x18\x07 \x03(\t\x12\x10\n\x08negative\x18\x08 \x03(\t\x12\x0e\n\x06method\x18\t \x01(\t\x12\'\n\nvalidation\x18\n \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x17\n\x0fvalidation_mode\x18\x0b \x01(\t\x12\x0c\n\x04seed\x18\x0c \x01(\x03\x12\r\n\x05genes\x18\r \x01(\t\x12\r\n\x05\x63hunk\x18\x0e \x01(\x0c\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0b\n\tstandards2e\n\x0eLineageService\x12S\n\rCreateRanking\x12\".orthocast.v1.CreateRankingRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04(\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aorthocast/v1/lineage.proto\x12\x0corthocast.v1\x1a\x19orthocast/v1/access.proto\x1a\x1corthocast/v1/artifacts.proto\x1a\x18orthocast/v1/table.proto\"\xce\x03\n\x14\x43reateRankingRequest\x12\x0e\n\x06parent\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12>\n\x06labels\x18\x03 \x03(\x0b\x32..orthocast.v1.CreateRankingRequest.LabelsEntry\x12\x10\n\x08\x64\x61tasets\x18\x04 \x03(\t\x12.\n\x0fstandards_table\x18\x05 \x01(\x0b\x32\x13.orthocast.v1.TableH\x00\x12\x32\n\x0estandards_file\x18\x06 \x01(\x0b\x32\x18.orthocast.v1.FileHeaderH\x00\x12\x10\n\x08positive\x18\x07 \x03(\t\x12\x10\n\x08negative\x18\x08 \x03(\t\x12\x0e\n\x06method\x18\t \x01(\t\x12\'\n\nvalidation\x18\n \x01(\x0b\x32\x13.orthocast.v1.Table\x12\x17\n\x0fvalidation_mode\x18\x0b \x01(\t\x12\x0c\n\x04seed\x18\x0c \x01(\x03\x12\r\n\x05genes\x18\r \x01(\t\x12\r\n\x05\x63hunk\x18\x0e \x01(\x0c\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0b\n\tstandards2e\n\x0eLineageService\x12S\n\rCreateRanking\x12\".orthocast.v1.CreateRankingRequest\x1a\x16.orthocast.v1.Artifact\"\x04\xc8\xf3\x18\x04(\x01\x42\"\n\x10org.orthocast.v1B\x0cLineageProtoP\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'orthocast.v1.lineage_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
-  DESCRIPTOR._loaded_options = None
+  _globals['DESCRIPTOR']._loaded_options = None
+  _globals['DESCRIPTOR']._serialized_options = b'\n\020org.orthocast.v1B\014LineageProtoP\001'
   _globals['_CREATERANKINGREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_CREATERANKINGREQUEST_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_LINEAGESERVICE'].methods_by_name['CreateRanking']._loaded_options = None
