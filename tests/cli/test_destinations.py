@@ -51,3 +51,8 @@ def test_workbooks_and_documents_can_be_compressed(cli, folder):
     )
     assert len(pd.read_excel(io.BytesIO(book), engine="openpyxl")) == len(experiment())
     assert "verdict" in json.loads(document)
+
+
+def test_a_second_value_does_not_silently_replace_the_first(cli):
+    outcome = cli("compare", "a.tsv", "--disease", "ibd", "--disease", "nash")
+    assert (outcome.status, "--disease takes one value" in outcome.err) == (1, True)

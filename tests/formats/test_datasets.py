@@ -373,3 +373,16 @@ def test_a_wide_parquet_file_of_several_row_groups_reads_like_its_frame(monkeypa
     monkeypatch.setattr(parquet, "BATCH_CELLS", 500)
     values = read(frame.to_parquet(row_group_size=16)).values
     pd.testing.assert_frame_equal(values, frame.set_index("gene").astype(float))
+
+
+def test_the_summaries_and_logs_in_a_folder_of_counts_are_passed_over(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text("Actb\t5\nIl6\t7\n")
+        (tmp_path / f"{name}.txt.summary").write_text("Status\ta.bam\nAssigned\t12\n")
+    (tmp_path / "README.txt").write_text("Counts of two mice.\n")
+    assert read_dataset(tmp_path).values.to_dict("list") == {"a": [5, 7], "b": [5, 7]}
+
+
+def test_the_genes_of_a_headerless_sample_are_in_the_column_that_resolves():
+    text = "".join(f"locus{i}\t{gene}\t7\n" for i, gene in enumerate(["Actb", "Il6", "Tnf"]))
+    assert list(read(text).values.index) == ["Actb", "Il6", "Tnf"]

@@ -153,6 +153,11 @@ def test_animals_keep_what_their_cells_share():
     assert samples.loc["m0"].to_dict() == {"mouse": "m0", "group": "KO", "type": "(mixed)"}
 
 
+def test_cells_of_both_groups_under_one_animals_name_are_refused():
+    with pytest.raises(InputError, match=r"cells of m0, .* differ in type"):
+        orthocast.effects(CELLS, group="type", case="a", control="b")
+
+
 @pytest.mark.parametrize(
     ("obs", "columns", "reason", "words"),
     [

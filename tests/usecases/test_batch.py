@@ -243,3 +243,9 @@ def test_a_private_atlas_serves_the_rows_that_name_a_disease_and_a_new_one_redoe
     assert statuses(lab, atlas=one) == "done done"
     assert statuses(lab, atlas=one) == "unchanged unchanged"
     assert statuses(lab, atlas=other) == "done done"
+
+
+def test_a_row_chooses_among_the_comparisons_of_its_table():
+    manifest = pd.DataFrame({"id": ["A"], "file": "a.csv", "columns": "comparison=a, b,gene=ID"})
+    [row], _ = read_manifest(manifest)
+    assert row.options()["columns"] == {"comparison": "a, b", "gene": "ID"}

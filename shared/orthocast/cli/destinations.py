@@ -1,6 +1,7 @@
-"""Refusing, before any work is done, an output that would fail or would destroy an input."""
+"""Refusing, before any work is done, a command that would lose an input or fail to write."""
 
 import os
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,19 @@ def guard_commands(app: typer.Typer) -> None:
 
 
 class _Guarded(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Of a name or a file that is given twice, the first would be dropped without a word."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for each, times in Counter(given).items():
+            is_setting = (
+                each.envvar or each.name in OUTPUTS or each.type.name not in ("str", "text")
+            )
+            if times > 1 and not each.multiple and not is_setting:
+                raise InputError(
+                    "BAD_OPTION", f"{max(each.opts, key=len)} takes one value; give it once."
+                )
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: Any) -> Any:
         learn_flags(ctx.command)
         _check(ctx.params, [each.name for each in self.params if each.metavar == "FOLDER"])

@@ -90,10 +90,10 @@ def read_sample(
         )
     header = list(grid.header)
     header[columns[0]] = _sample_name(grid.name)
-    return replace(
-        read_matrix(replace(grid, header=header), genes, platform, columns[:1], may_rank=may_rank),
-        notes=notes,
-    )
+    by_content = gene is None and platform is None and not any(grid.header)
+    named = replace(grid, header=header)
+    sample = read_matrix(named, genes, platform, columns, by_content=by_content, may_rank=may_rank)
+    return replace(sample, notes=notes)
 
 
 def is_star(grid: Grid) -> bool:

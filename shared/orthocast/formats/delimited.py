@@ -26,7 +26,6 @@ from orthocast.formats.grid import (
     split_header,
 )
 from orthocast.formats.sources import truncated
-from orthocast.missing import GAPS
 from orthocast.notes import WarningNote
 
 if TYPE_CHECKING:
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
 
 _SEPARATORS = "\t;,| "
 _CHARACTERS_PER_COLUMN = 1000  # in a block, since Arrow pays for each column of each block
+_COMMON_GAPS = ("", "NA", "null")  # Arrow indexes them for each column; others are read as text
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))  # featureCounts lists every exon
 
 
@@ -164,7 +164,7 @@ def _even_columns(
             pyarrow.csv.ConvertOptions(
                 column_types={str(i): kind for i, kind in types.items()},
                 include_columns=list(map(str, types)),
-                null_values=GAPS,
+                null_values=_COMMON_GAPS,
             ),
         )
     except pa.ArrowInvalid:

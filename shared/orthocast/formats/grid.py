@@ -147,7 +147,8 @@ def _count(row: list[str]) -> int:
 
 def _under_groups(above: list[str], header: list[str]) -> list[str]:
     """Repeated names take that of the merged cell above them, if that tells them apart."""
-    groups = accumulate((above + [""] * len(header))[: len(header)], lambda left, own: own or left)
+    cells = (above + [""] * len(header))[: len(header)]
+    groups: Iterator[str] = accumulate(cells, lambda left, own: own or left)
     counts = Counter(header)
     names = [
         f"{group} {name}".strip() if name and counts[name] > 1 else name

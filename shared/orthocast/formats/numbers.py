@@ -18,6 +18,7 @@ from orthocast.science.arrays import Floats
 
 Mark = Literal[".", ","]
 
+_PARSER_BYTES = 2048  # for each column of text, however few its rows
 _PLAIN = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
 _GROUPED = {
     ",": r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$",
@@ -45,7 +46,8 @@ def read_numbers(
     Results may be infinite, or a bound such as `<0.001`. A frame's numbers may be a view of it.
     """
     if grid.count_rows and limits.is_supervised():  # so that a refusal comes before the work
-        limits.will_hold(8 * len(numbers) * grid.count_rows())
+        limits.DECOMPRESSED_BYTES.check(size := 8 * len(numbers) * grid.count_rows())
+        limits.will_use(size + _PARSER_BYTES * len(numbers))
     texts, blocks, held = [], list[Floats](), 0
     joined = bytearray()  # grows in place, where concatenating would need a second copy
     for batch_labels, block in _converted(grid, labels, numbers, are_results):

@@ -17,6 +17,7 @@ from orthocast.notes import WarningNote
 from orthocast.science.dataset import Dataset
 from orthocast.wording import listing
 
+MIXED = "(mixed)"  # the label of a sum whose cells have several
 _SAMPLE_HEADER = re.compile(r"(?:sample|library)s?(?:id|name)?|id|name|")
 _RUN_HEADER = re.compile(r"fastq|run|lane|file|bam|path|md5|bytes|count|flowcell|barcode")
 _FILE_NOISE = re.compile(
@@ -89,7 +90,14 @@ def sample_column(dataset: Dataset, name: str) -> pd.Series:
             f"The samples have no column {name!r}; "
             + (f"they have {columns}." if columns else "give a sample sheet with `samples`."),
         )
-    return dataset.samples.iloc[:, position]
+    column = dataset.samples.iloc[:, position]
+    if len(mixed := column.index[column == MIXED]):
+        raise InputError(
+            "MIXED_SAMPLE",
+            f"The cells of {listing(mixed)} differ in {column.name}, so they are not one sample "
+            "each. Give `columns=sample=COLUMN` a column that tells every sample apart.",
+        )
+    return column
 
 
 def find_samples(dataset: Dataset, names: Sequence[str]) -> tuple[str, ...]:

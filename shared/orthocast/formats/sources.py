@@ -35,6 +35,7 @@ _TENX = re.compile(  # Cell Ranger's files, and the folders between them and the
     r"(?:matrix\.mtx|(?:barcodes|features|genes)\.tsv)(?:\.gz)?$|outs$"
     r"|(?:filtered|raw)_feature_bc_matrix"
 )
+_LOG = re.compile(r"\.(?:summary|log|json|md|html|pdf)$|README[^/]*$")  # beside a folder's counts
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"} | {
     b"BZh%d" % level: "bz2" for level in range(1, 10)
 }
@@ -241,7 +242,7 @@ def _sample_files(glob: Callable[[str], Iterable[Place]]) -> list[Place]:
     ):
         if visible(f"{depth}*.mtx", f"{depth}*.mtx.gz"):
             return visible(f"{depth}*", *["*.[ct]sv", "*.[ct]sv.gz"] * bool(depth))
-    return visible("*") or visible("*/*")
+    return [path for path in visible("*") or visible("*/*") if not _LOG.search(str(path))]
 
 
 def truncated(name: str, sign: str) -> InputError:

@@ -111,7 +111,7 @@ def contrasts_in(source: Any) -> dict[str, pd.DataFrame]:
 def _is_long_table(source: Any) -> bool:
     """By its header alone. A pipe is left alone, since it can be read only once."""
     if isinstance(source, pd.DataFrame):
-        header = list(source)
+        header = list(map(str, source))
     elif isinstance(source, Upload) or (
         isinstance(source, str | PathLike) and Path(source).expanduser().is_file()
     ):

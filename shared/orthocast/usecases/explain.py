@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from orthocast.errors import NotFoundError
+from orthocast.notes import WarningNote
 from orthocast.science.arrays import descending
 from orthocast.science.atlas import Atlas
 from orthocast.science.compendium import Compendium
@@ -79,7 +80,8 @@ def explain_gene(
     typical = typical_response(disease, atlas, model, method, contrast.tissue)
     pairs = [] if compendium is None else _pairs(compendium, ortholog["human_entrez"])
     if compendium is not None and len(pairs) != model.lines.pairs[at]:
-        notes.insert(0, "The model was not trained on this compendium: its pairs differ.")
+        message = "The model was not trained on this compendium: its pairs differ."
+        notes.insert(0, WarningNote("OTHER_COMPENDIUM", message))
 
     def measures(section: str, meanings: dict[str, str]) -> list[Row]:
         known = (name for name in meanings if np.isfinite(predicted.get(name, np.nan)))

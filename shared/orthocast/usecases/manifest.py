@@ -6,6 +6,7 @@ from typing import Any
 
 from orthocast.errors import InputError
 from orthocast.formats.tables import Source, read_table
+from orthocast.options import assignments
 from orthocast.usecases.studies import (
     FILE_COLUMNS,
     OPTION_COLUMNS,
@@ -45,7 +46,8 @@ class Row:
         choices = {name: self.cells[name].lower() for name in _CHOICES if name in self.cells}
         # Not `disease`: exports often have that column, also for treatments.
         labels = {"tissue": self.cells.get("tissue"), "disease": self.cells.get("model_of")}
-        reading = {"columns": self.cells["columns"]} if "columns" in self.cells else {}
+        columns = self.cells.get("columns")
+        reading = {"columns": assignments(columns, "columns", "ROLE=HEADER")} if columns else {}
         return {**study_options(self.cells), **choices, **labels, **reading}
 
 

@@ -1,7 +1,6 @@
 """What every request has: options that describe themselves, and are checked once."""
 
 import inspect
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, fields
 from functools import cache
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, cast, get_args, get_origin
 
 from orthocast.errors import InputError
+from orthocast.options import assignments
 from orthocast.verbs.options import (
     Assignments,
     InputExperiment,
@@ -61,20 +61,8 @@ class Field:
     def joined(self, texts: list[str]) -> Any:
         """The value of a repeated option."""
         if isinstance(self.option, Assignments):
-            return self._assignments(",".join(texts))
+            return assignments(",".join(texts), self.name, self.option.metavar)
         return ",".join(texts) if isinstance(self.option, NameList) else texts
-
-    def _assignments(self, text: str) -> dict[str, str]:
-        """`gene=ID,log2fc=a, b`: a comma separates only where another key follows it."""
-        assigned = {}
-        for assignment in re.split(r",\s*(?=\w+=)", text):
-            key, equals, value = assignment.partition("=")
-            if not equals:
-                raise InputError(
-                    "BAD_OPTION", f"`{self.name}` is written {self.option.metavar}, not {key!r}."
-                )
-            assigned[key.strip().lower()] = value.strip()
-        return assigned
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from orthocast.formats.frames import frame_grid
 from orthocast.formats.identifiers import best_identifiers, gene_columns, spare_columns
 from orthocast.formats.matrices import check_distinct
 from orthocast.formats.rows import assemble, identify
-from orthocast.formats.sheets import annotate
+from orthocast.formats.sheets import MIXED, annotate
 from orthocast.formats.single_cell.matrix import CellMatrix, are_counts
 from orthocast.formats.tables import read_text
 from orthocast.notes import WarningNote
@@ -26,7 +26,6 @@ from orthocast.wording import listing
 
 MIN_CELLS = 10  # of a type in an animal; a sum of fewer is mostly noise
 MIN_DEEP_CELLS, DEEP_COUNTS = 3, 50_000  # what ten droplets give at best
-MIXED = "(mixed)"
 _ANIMAL = re.compile(
     r"(?:sample|donor|mouse|rat|animal|individual|subject|patient)(?:id|name)?|origident"
 )
