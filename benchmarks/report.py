@@ -1,16 +1,21 @@
 """The colitis study's report: its size, what it adds to `orthocast predict`, and its opening."""
 
-import compileall
 import resource
-import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import Browser, sync_playwright
 
-import orthocast
-from benchmarks.measure import DATA, ORTHOCAST, print_header, print_row, process_seconds
+from benchmarks.measure import (
+    DATA,
+    ORTHOCAST,
+    compile_source,
+    print_header,
+    print_row,
+    process_seconds,
+)
+from tests.browsers import launch
 
 ROUNDS = 5
 COLITIS = DATA / "studies" / "mouse_ibd_GSE131032_dss_d7_8.tsv.gz"
@@ -32,18 +37,17 @@ def opening_ms(browser: Browser, report: Path) -> float:
 
 
 def main() -> None:
-    compileall.compile_dir(Path(orthocast.__file__).parent, quiet=1)  # as installing would
-    (hallmark,) = (DATA / "genesets").glob("h.all.*.gmt")
+    compile_source()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         reports = Path(folder, "plain.html"), Path(folder, "pathways.html")
         predict = [ORTHOCAST, "predict", COLITIS, "-o", Path(folder, "prediction.tsv")]
         commands = {
             "`predict`": predict,
             "with `--report`": [*predict, "--report", reports[0]],
-            "and the Hallmark sets": [*predict, "--report", reports[1], "--gene-sets", hallmark],
+            "and the GO sets": [*predict, "--report", reports[1], "--gene-sets", "go"],
         }
         times = np.min([list(map(timed, commands.values())) for _ in range(ROUNDS)], axis=0)
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launch(playwright, "chromium")
         pages = [
             (report.stat().st_size / 1e6, min(opening_ms(browser, report) for _ in range(ROUNDS)))
             for report in reports

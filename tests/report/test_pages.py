@@ -347,6 +347,7 @@ def test_long_sample_names_stay_apart_and_no_label_hides_a_point(visit, pages):
     pairs = labels.merge(dots, how="cross")
     overlap = "left_x < right_y and left_y < right_x and top_x < bottom_y and top_y < bottom_x"
     assert pairs.query(overlap).empty
+    assert re.search(r"PC 1, \d\d% of the variance", page.text_content("#components"))
 
 
 @pytest.mark.parametrize("media", [{"color_scheme": "dark"}, {"forced_colors": "active"}])

@@ -7,6 +7,7 @@ import pytest
 import orthocast
 from orthocast.errors import InputError, OrthocastError
 from orthocast.usecases.evaluate import EVALUATION
+from orthocast.usecases.models import MODEL
 from orthocast.v1 import reports_pb2 as pb
 from orthocast.v1.trainer_pb2 import GeneSet
 from tests.experiments import UP, log_matrix, result_table, symbols
@@ -118,3 +119,12 @@ def test_two_sets_of_one_name_are_refused(client, matrix):
     )
     with pytest.raises(InputError, match="Two gene sets are named 'a'"):
         client.call(request)
+
+
+def test_a_stored_predictions_report_uses_its_model_and_outlives_it(client, simulated_model):
+    model = client.stored(MODEL, simulated_model)
+    client.predict(experiment(), model=model)
+    (stored,) = (each["name"] for each in client.list("predictions") if model in each["tools"])
+    assert b"<h2>Human diseases" in rendered(client, stored_prediction=stored)
+    client.delete(model)
+    assert b"needs the ensemble model" in rendered(client, stored_prediction=stored)

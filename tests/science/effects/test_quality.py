@@ -86,6 +86,8 @@ def test_coordinates_and_distances_equal_their_definitions():
     profiles = (matrix.T - matrix.mean(axis=1)).to_numpy()
     left, sizes, _ = np.linalg.svd(profiles, full_matrices=False)
     np.testing.assert_allclose(quality[["pc1", "pc2"]].abs(), np.abs(left * sizes)[:, :2])
+    shares = sizes[:2] ** 2 / np.square(sizes).sum()
+    np.testing.assert_allclose(quality.loc[0, ["pc1_share", "pc2_share"]].astype(float), shares)
     rest, others = profiles[1:4], profiles[4:]
     squares = 4 * (profiles[:4].var(axis=0) + others.var(axis=0))
     spread = (3 * rest.var(axis=0) + 4 * others.var(axis=0) + np.median(squares)) / 11

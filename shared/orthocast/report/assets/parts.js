@@ -71,7 +71,7 @@ function scatter(width, [across, up], ...marks) {
     height: Math.min(420, width),
     marginTop: 28,
     inset: 16,
-    x: { label: across, ticks: 6 },
+    x: { label: across, ticks: 6, labelOffset: 36 },
     y: { label: up, ticks: 6 },
     marks: [Plot.ruleX([0], { stroke: COLOUR.rule }), Plot.ruleY([0], { stroke: COLOUR.rule }), ...marks],
   };

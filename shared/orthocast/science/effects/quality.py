@@ -24,11 +24,16 @@ MOST_NAMED = 50
 
 
 def sample_quality(variable: Floats, ordinary: Floats, contrast: Contrast) -> dict[str, Any]:
-    """`sample group distance_own distance_other pc1 pc2 flag`: `check_samples`, for plotting."""
+    """`check_samples`, for plotting: with `pc1 pc2`, and the `_share` of the variance in each."""
     columns = check_samples(variable, ordinary, contrast)
     flag = columns.pop("flag")
     pc1, pc2 = _principal_components(variable[:, :GENES_COMPARED])
-    return columns | {"pc1": pc1, "pc2": pc2, "flag": flag}
+    total = np.square(variable[:, :GENES_COMPARED]).sum() or 1
+    shares = {
+        name: np.full(len(pc), pc @ pc / total)
+        for name, pc in (("pc1_share", pc1), ("pc2_share", pc2))
+    }
+    return columns | {"pc1": pc1, "pc2": pc2, **shares, "flag": flag}
 
 
 def check_samples(variable: Floats, ordinary: Floats, contrast: Contrast) -> dict[str, Any]:
