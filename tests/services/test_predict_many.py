@@ -91,3 +91,18 @@ def test_a_mask_picks_columns_and_the_stored_prediction_stays_whole(server, cont
     )
     table = frame_of(part.table for part in client.call(request))
     pd.testing.assert_frame_equal(table, whole[["human_entrez", "prediction"]], check_exact=True)
+
+
+def test_http_answers_for_each_contrast_of_a_long_table_and_opens_no_path(server, tmp_path):
+    path, http = tmp_path / "long.tsv", Http(server, server.client().parent, ADMIN_KEY)
+    orthocast.contrasts(experiment(), control="c").pipe(
+        lambda one: pd.concat([one, one.assign(contrast="again")]).to_csv(
+            path, sep="\t", index=False
+        )
+    )
+    for verb, action in ("predict", ":translate"), ("predict_many", ":predict_many"):
+        local, answer = getattr(orthocast, verb)(path), http.post(action, file=path).json()
+        rows = pd.DataFrame(answer["rows"], columns=answer["columns"]).astype(local.dtypes)
+        pd.testing.assert_frame_equal(rows, local, check_exact=True)
+    refused = http.post(":predict_many", file=[path, str(path)])
+    assert refused.json()["error"]["reason"] == "BAD_NAME"

@@ -80,7 +80,7 @@ class VerbRoute:
             message, files = message_of(session, self.message, request)
             status = HTTPStatus.ACCEPTED if self.resource.name == "Operation" else HTTPStatus.OK
             return replies.document(as_dict(session.call(message, *files)), status)
-        return self._reply(ServerContext(session).answer(self.verb, request), media_type)
+        return self._reply(self.verb.answer(request, ServerContext(session)), media_type)
 
     def _reply(self, result: Result[Any], media_type: str) -> replies.Reply:
         if not isinstance(result.value, pd.DataFrame):

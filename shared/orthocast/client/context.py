@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from orthocast.client import operations
-from orthocast.client.batches import server_backend
+from orthocast.client.batches import batch_on
 from orthocast.client.experiments import measured_already, name_in, validate_upload
 from orthocast.client.requests import Sender, message_of
 from orthocast.client.session import Session
@@ -29,9 +29,12 @@ class ServerContext(Context):
     def __init__(self, session: Session) -> None:
         self.session = session
 
+    def is_name(self, source: object) -> bool:
+        return self.session.is_name(source)
+
     def answer(self, verb: Verb, request: Any) -> Result[Any]:
         if verb.name == "batch":
-            return request.run_on(server_backend(self.session, request))  # type: ignore[no-any-return]
+            return batch_on(self.session, request, ServerContext)
         if verb.name in ("effects", "validate"):  # their messages can name only a dataset
             if measured := measured_already(self.session, request):
                 return verb.function(measured, Context())

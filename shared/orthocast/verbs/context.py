@@ -76,6 +76,10 @@ class Context:
         """For one of many: it runs on any thread, keeps nothing, and may omit the `account`."""
         return partial(self.effects, source, **options)
 
+    def is_name(self, source: object) -> bool:
+        """Whether `source` stands for something on a server, and must not be opened as a file."""
+        return False
+
     def title(self, source: Experiment) -> str:
         return file_title(source)
 

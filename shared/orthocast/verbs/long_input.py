@@ -7,16 +7,24 @@ from typing import Any
 import pandas as pd
 
 from orthocast.errors import InputError
+from orthocast.options import several
 from orthocast.science.effects.from_plan import long_table
 from orthocast.usecases.contrasts import contrasts_in
 from orthocast.usecases.titles import named_experiments
+from orthocast.verbs.context import Context
 from orthocast.verbs.options import InputExperiment, InputExperiments, OutputFile
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 
 
-def answer_each(request: Request, answer: Callable[[Request], Result[Any]]) -> Result[Any] | None:
+def answer_each(
+    request: Request, answer: Callable[[Request], Result[Any]], context: Context
+) -> Result[Any] | None:
     """None if the request has no such table, or asks for a file, which is of one contrast."""
+
+    def parts_of(source: Any) -> dict[str, pd.DataFrame]:
+        return {} if any(map(context.is_name, several(source))) else contrasts_in(source)
+
     given = list(request.given())
     if any(isinstance(field.option, OutputFile) for field, _ in given):
         return None
@@ -26,11 +34,12 @@ def answer_each(request: Request, answer: Callable[[Request], Result[Any]]) -> R
             experiments = {
                 label: part
                 for name, source in named.items()
-                for label, part in _parts(name, source, is_alone=len(named) == 1).items()
+                for label, part in _labelled(name, parts_of(source), len(named) == 1)
+                or [(name, source)]
             }
             return answer(replace(request, **{field.name: experiments}))
         is_main = isinstance(field.option, InputExperiment) and field.option.argument
-        if is_main and (contrasts := contrasts_in(value)):
+        if is_main and (contrasts := parts_of(value)):
             tables = {}
             for name, part in contrasts.items():
                 try:
@@ -41,9 +50,8 @@ def answer_each(request: Request, answer: Callable[[Request], Result[Any]]) -> R
     return None
 
 
-def _parts(name: str, source: Any, *, is_alone: bool) -> dict[str, Any]:
-    prefix = "" if is_alone else f"{name}: "
-    return {prefix + label: part for label, part in contrasts_in(source).items()} or {name: source}
+def _labelled(name: str, parts: dict[str, Any], is_alone: bool) -> list[tuple[str, Any]]:
+    return [(label if is_alone else f"{name}: {label}", part) for label, part in parts.items()]
 
 
 def _with_verdict(result: Result[pd.DataFrame]) -> pd.DataFrame:

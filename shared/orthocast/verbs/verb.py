@@ -46,7 +46,7 @@ class Verb:
 
     def carry_out(self, request: Request, context: Context) -> Result[Any]:
         """Get the result, here or from a server, and write the files that were asked for."""
-        result = self._answer(request, context)
+        result = self.answer(request, context)
         for field, path in request.given():
             if isinstance(field.option, OutputFile):
                 draw = field.option.draw
@@ -56,7 +56,8 @@ class Verb:
                         _write(content, str(path), name.removeprefix(field.name))
         return result
 
-    def _answer(self, request: Request, context: Context) -> Result[Any]:
+    def answer(self, request: Request, context: Context) -> Result[Any]:
+        """For each contrast, if the input turns out to be a long table of them."""
         try:
             return context.answer(self, request)
         except InputError as error:
@@ -64,7 +65,7 @@ class Verb:
                 raise
             from orthocast.verbs.long_input import answer_each
 
-            if result := answer_each(request, partial(context.answer, self)):
+            if result := answer_each(request, partial(context.answer, self), context):
                 return result
             raise
 
