@@ -45,4 +45,9 @@ def test_an_installed_copy_runs_the_main_job_outside_the_checkout(tmp_path, sour
     run(site / "bin" / "orthocast", "demo", "-o", "demo.tsv", "--report", "demo.html")
     assert len(pd.read_table(tmp_path / "demo.tsv")) > 10_000
     assert "simulated" in (tmp_path / "demo.html").read_text()
+    page = "orthocast_services/http/page"
+    assert {*os.listdir(ROOT / "services" / page)} - {
+        *os.listdir(site / page),
+        "__pycache__",
+    } == set()
     assert "prediction" in run(site / "bin" / "orthocast-server", "--help")

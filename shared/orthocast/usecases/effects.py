@@ -9,6 +9,7 @@ import pandas as pd
 from orthocast.artifacts.archive import Kind
 from orthocast.errors import InputError
 from orthocast.files import PathLike
+from orthocast.formats.choices import ChoiceError
 from orthocast.formats.datasets import read_dataset
 from orthocast.formats.sheets import annotate, find_samples, sample_column
 from orthocast.formats.tables import Source
@@ -218,11 +219,11 @@ def refuse_mixed_cell_types(dataset: Dataset, compared: Sequence[str]) -> None:
     if column := cell_type_column(dataset):
         types = sample_column(dataset, column).reindex(list(compared)).dropna().unique()
         if len(types) > 1:
-            raise InputError(
+            raise ChoiceError(
                 "SEVERAL_CONTRASTS",
                 f"An animal's cell types ({listing(types, 30)}) are not replicates. Choose one, as "
                 f"with `columns=comparison={types[0]}`, or compare within each by contrasts.",
-            )
+            ).offering("comparison", types)
 
 
 def refuse_lone_sample(dataset: Dataset) -> None:

@@ -10,7 +10,11 @@ import { listResults, showResult } from "./results.js";
 
 const DEMO = "simulated_colitis.tsv";
 const SUGGESTIONS = { layout: ["matrix"], strand: ["unstranded", "forward", "reverse"] };
-const QUESTIONS = { sheet: "Which worksheet should be read?", gene: "Which column names the genes?" };
+const QUESTIONS = {
+  sheet: "Which worksheet should be read?",
+  sample: "Which column names each cell's animal?",
+  comparison: "Which comparison or cell type should be read?",
+};
 
 let isMatrix = false;
 let latest = null; // the reading that is still wanted
@@ -137,8 +141,8 @@ function ask({ choices, message }) {
   const [name] = Object.keys(Object.values(choices)[0]);
   const id = `question-${name}`;
   const select = make("select", { id }, new Option("Choose one", ""), ...Object.keys(choices).map((each) => new Option(each, each)));
-  const question = QUESTIONS[name] ?? "Which comparison should be read?";
-  const cause = make("p", { className: "hint", id: `${id}-hint` }, ...worded(message.replace(/; choose one.*/, ".")));
+  const question = QUESTIONS[name] ?? `${ROLES[name]}: which should be read?`;
+  const cause = make("p", { className: "hint", id: `${id}-hint` }, ...worded(message.replace(/(; choose one|\. Choose one|\. Say which).*/, ".")));
   const field = make("div", { className: "field question" }, make("label", { htmlFor: id }, question), select, cause);
   select.setAttribute("aria-describedby", cause.id);
   select.onchange = () => {

@@ -20,7 +20,12 @@ export function choose(field, files) {
 /** `onChoice` gets the field. A file that is dropped anywhere else is the data. */
 export function watchFiles(onChoice) {
   const take = (field, files) => {
-    choose(field, files);
+    // Two files are too few to be samples, so they are the data and its sheet.
+    if (field === "file" && files.length === 2) {
+      const [sheet, data] = files.toSorted((a, b) => a.size - b.size);
+      choose("samples", [sheet]);
+      choose("file", [data]);
+    } else choose(field, files);
     onChoice(field);
   };
   for (const field of Object.keys(chosen)) {

@@ -2,8 +2,10 @@
 
 import { byId, counted, listed, make } from "./dom.js";
 
+const FEWEST = 3;
 const SIDES = { case: "case", control: "control", "": "leave out" };
-const REPLICATE = /[\s._-]*(rep(licate)?)?[\s._-]*\d+$/i;
+// What may tell an animal from the rest of its group: a last number, or else a last word.
+const ENDINGS = [/[\s._-]*(rep(licate)?)?[\s._-]*\d+$/i, /[\s._-][^\s._-]+$/];
 
 let samples = { names: [], columns: {} };
 let groupings = []; // each has a `label`, each sample's level in `levels`, and any `column` it is
@@ -26,17 +28,16 @@ export function showGroups(described) {
   const earlier = isSame || grouping()?.column ? grouping()?.label : null;
   samples = described;
   const { names, columns } = samples;
-  const stems = names.map((name) => name.replace(REPLICATE, "") || name);
+  const stems = ENDINGS.map((ending) => ({ levels: names.map((name) => name.replace(ending, "") || name) }));
   groupings = [
     ...Object.entries(columns).map(([column, levels]) => ({ label: column, column, levels })),
-    { label: "The start of their names", levels: stems },
+    { label: "The start of their names", ...(stems.find(canCompare) ?? stems[0]) },
   ].filter(({ levels }) => new Set(levels).size > 1 && new Set(levels).size < names.length);
   groupings.push({ label: "Each sample by itself", levels: names });
   if (!on("case").length && !on("control").length) sides = byPrefix(names);
 
   byId("group").replaceChildren(...groupings.map(({ label }) => new Option(label)));
   const isLikely = ({ label }) => /group|condition|treat|genotype|disease|diagnosis/i.test(label);
-  const canCompare = (each) => [...membersOf(each).values()].filter((group) => group.length > 2).length > 1;
   const wishes = [({ label }) => label === earlier, (each) => canCompare(each) && isLikely(each), canCompare];
   const found = wishes.map((wish) => groupings.findIndex(wish)).find((at) => at >= 0);
   byId("group").selectedIndex = found ?? groupings.length - 1;
@@ -53,6 +54,10 @@ function byPrefix(names) {
 /** Level → its samples. */
 function membersOf({ levels }) {
   return Map.groupBy(samples.names, (_, at) => levels[at]);
+}
+
+function canCompare(each) {
+  return [...membersOf(each).values()].filter((group) => group.length >= FEWEST).length > 1;
 }
 
 function drawRows() {
@@ -82,7 +87,7 @@ function tally() {
   const [cases, controls] = [on("case").length, on("control").length];
   byId("tally").textContent =
     `${counted(cases, "case")} against ${counted(controls, "control")}. ` +
-    (Math.min(cases, controls) < 3 ? "Each side needs at least 3." : "A positive effect is higher in the cases.");
+    (Math.min(cases, controls) < FEWEST ? `Each side needs at least ${FEWEST}.` : "A positive effect is higher in the cases.");
 }
 
 const covariates = () => [...byId("covariates").querySelectorAll(":checked")].map((box) => box.value);

@@ -20,7 +20,8 @@ for (const button of document.querySelectorAll("[data-saves]")) button.onclick =
 export function clearResults() {
   byId("result").hidden = true;
   byId("report")?.remove();
-  byId("history").replaceChildren();
+  for (const id of ["history", "result-heading"]) byId(id).replaceChildren();
+  byId("older").hidden = true;
   shown = null;
 }
 
