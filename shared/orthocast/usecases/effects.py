@@ -25,8 +25,8 @@ from orthocast.science.genes.merging import account, summarise
 from orthocast.usecases.genes import gene_table
 from orthocast.wording import listing
 
-DATASET = Kind("dataset", Dataset)
-EFFECTS = Kind("effects", Effects)
+DATASET = Kind("dataset", Dataset, version=2)
+EFFECTS = Kind("effects", Effects, version=2)
 
 Experiment = Source | Sequence[Source] | Dataset | Effects
 Names = str | Sequence[str]  # a string holds names separated by commas

@@ -55,6 +55,7 @@ def examples(tmp_path_factory, matrix, studies):
     cohorts = write_cohorts(folder, {"id": "a"}, {"id": "b"})
     return {
         "predict": {"source": matrix, "tissue": "colon", "flip": True, "disease": "ibd"},
+        "predict_many": {"experiments": [matrix, other], "tissue": "liver"},
         "applicability": {"source": matrix},
         "explain": {"gene": orthocast.predict(matrix)["human_symbol"][0], "source": matrix},
         "effects": {"source": matrix, "case": "d_1,d_2,d_3", "control": ["c_1", "c_2", "c_3"]},
