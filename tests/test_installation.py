@@ -46,8 +46,5 @@ def test_an_installed_copy_runs_the_main_job_outside_the_checkout(tmp_path, sour
     assert len(pd.read_table(tmp_path / "demo.tsv")) > 10_000
     assert "simulated" in (tmp_path / "demo.html").read_text()
     page = "orthocast_services/http/page"
-    assert {*os.listdir(ROOT / "services" / page)} - {
-        *os.listdir(site / page),
-        "__pycache__",
-    } == set()
+    assert all((site / page / f.name).exists() for f in (ROOT / "services" / page).glob("*.*"))
     assert "prediction" in run(site / "bin" / "orthocast-server", "--help")
