@@ -75,6 +75,13 @@ def test_options_reach_the_server(client, matrix):
     assert_same(client.predict(matrix, **options), orthocast.predict(matrix, **options))
 
 
+def test_a_contrast_finds_the_samples_beside_results_on_a_server_too(client, tmp_path):
+    counts = experiment().add_prefix("s")
+    counts.assign(KO_log2FoldChange=0.5, KO_padj=0.5).to_csv(both := tmp_path / "both.csv")
+    contrast = {"case": list(counts)[4:], "control": list(counts)[:4]}
+    assert_same(client.effects(both, **contrast), orthocast.effects(both, **contrast))
+
+
 def test_the_demo_is_the_local_one(remote, cli):
     assert remote("demo") == cli("demo")
 
