@@ -1,6 +1,7 @@
 """The report of a comparison of experiments with patients."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -25,7 +26,7 @@ def comparison_page(
     `targets` are those of the first row's experiment.
     """
     notes, closest = table.attrs["notes"], animals[table["experiment"][0]]
-    data = {
+    data: dict[str, Any] = {
         "animal": closest.species,
         "comparisons": with_conditions(table) if "disease" in table else table,
         "ranksDiseases": not signature,

@@ -52,7 +52,9 @@ def failures(evaluation: Evaluation, predictor: str) -> dict[str, Any]:
     """The conditions on which the predictor is of no use, or loses to the animal; worst first."""
     r = evaluation.frame().pivot_table("r", "disease", "predictor")
     scores = pd.DataFrame({"r": r[predictor], "animal": r[evaluation.baseline]})
-    scores = scores.assign(name=scores.index.map(condition_name), gain=scores.eval("r - animal"))
+    scores = scores.assign(
+        name=scores.index.map(condition_name), gain=scores["r"] - scores["animal"]
+    )
     return {
         "weak": scores[scores["r"] < USEFUL_R].sort_values("r").to_dict("records"),
         "worse": scores[scores["gain"] < 0].sort_values("gain").to_dict("records"),

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from orthocast.notes import WarningNote
 from orthocast.report.findings import with_conditions
 from orthocast.report.names import response_name
 from orthocast.report.page import render
@@ -37,9 +38,10 @@ def gene_page(explanation: pd.DataFrame) -> bytes:
         has_pairs=bool(attrs["pairs"]),
         has_parts=not parts.empty,
         conditions=len(patients),
-        changed=patients[patients.eval("low * high > 0")].to_dict("records"),
+        changed=patients[patients["low"] * patients["high"] > 0].to_dict("records"),
         verdict=attrs["verdict"],
         remarks=[note for note in attrs["notes"] if note.startswith(("Contrast:", "Tissue:"))],
+        warnings=[WarningNote(**warning) for warning in attrs["warnings"]],
         notes=attrs["notes"],
         provenance=attrs["model"],
     )

@@ -31,11 +31,17 @@ _TEMPLATES = Environment(
     autoescape=True,
     undefined=StrictUndefined,
 )
+
+
+def _signed(value: float, places: int = 2) -> str:
+    return f"{value:+.{places}f}".replace("-", "−")
+
+
 _TEMPLATES.filters |= {
     "count": "{:,}".format,
     "percent": lambda share: f"{share:.0%}".replace("-", "−"),
     "decimal": lambda value: f"{value:z.2f}".replace("-", "−"),
-    "signed": lambda value, places=2: f"{value:+.{places}f}".replace("-", "−"),
+    "signed": _signed,
     "listing": listing,
     "capital": lambda text: text[:1].upper() + text[1:],
     "note": lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text)))),
@@ -82,7 +88,7 @@ def _column(cells: "pd.Series[Any]") -> str:
         codes, levels = cells.factorize()
         if 4 * len(levels) < len(cells):
             return _json({"levels": levels.tolist(), "codes": codes.tolist()})
-    return cells.to_json(orient="values", double_precision=DECIMALS)
+    return cells.to_json(orient="records", double_precision=DECIMALS)
 
 
 @cache

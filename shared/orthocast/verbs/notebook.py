@@ -19,7 +19,7 @@ def show_report(table: pd.DataFrame, page: Callable[[], bytes]) -> None:
 
     def as_html() -> str | None:
         if (now := shown()) is not None and now.shape != shape:  # it was changed in place
-            return pd.DataFrame._repr_html_(now)  # type: ignore[operator,no-any-return]
+            return pd.DataFrame._repr_html_(now)  # type: ignore[attr-defined,no-any-return]
         return _FRAME.format(html.escape(page().decode(), quote=False).replace('"', "&quot;"))
 
     vars(table)["_repr_html_"] = as_html
