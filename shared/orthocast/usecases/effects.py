@@ -22,6 +22,7 @@ from orthocast.science.effects.from_matrix import matrix_effects
 from orthocast.science.effects.from_table import table_effects
 from orthocast.science.genes import GeneTable, Resolution, merge_rows, resolve
 from orthocast.science.genes.merging import account, summarise
+from orthocast.science.genes.species import not_an_animal
 from orthocast.usecases.genes import gene_table
 from orthocast.wording import listing
 
@@ -164,6 +165,8 @@ def check_species(
     else:
         found = resolve_genes(source, gene_table(options.get("genes")), options).species
     if allowed and found not in allowed:
+        if found == "human":
+            raise not_an_animal()
         raise InputError("WRONG_SPECIES", f"This is {found} data, not {' or '.join(allowed)}.")
 
 
