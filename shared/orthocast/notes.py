@@ -1,6 +1,6 @@
 """What a result says about itself: notes for people, of which warnings also have a code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 
@@ -32,6 +32,13 @@ def warnings_in(notes: Iterable[str]) -> list[dict[str, str]]:
 def list_warnings(attrs: dict[Any, Any]) -> None:
     """Give a table's `attrs` the list `warnings`, unless it came with one."""
     attrs.setdefault("warnings", warnings_in(attrs.get("notes", ())))
+
+
+def notes_in(attrs: Mapping[Any, Any]) -> list[str]:
+    """A warning among them is a `WarningNote`, even if it came over the wire as plain text."""
+    codes = {warning["message"]: warning["code"] for warning in attrs.get("warnings", ())}
+    notes = attrs.get("notes", ())
+    return [WarningNote(codes[note], note) if note in codes else note for note in notes]
 
 
 def note_about(subject: str, note: str) -> str:

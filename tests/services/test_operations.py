@@ -210,7 +210,7 @@ def test_a_credential_that_ends_leaves_the_operation_running_and_names_it(replic
     keys = iter([ADMIN_KEY, "ended", "ended"])  # a cancel would get through
     client = one.server.client(project="p", api_key=lambda: next(keys, ADMIN_KEY))
     with pytest.raises(AuthenticationError, match="goes on") as caught:
-        run(client, TrainModelRequest(parent="projects/p"), DATASET, Runner())
+        run(client, TrainModelRequest(parent="projects/p"), Runner())
     one.proceed.set()
     assert title_of(client, client.wait(caught.value.message.split()[0])) == "one"
 
@@ -222,6 +222,6 @@ def test_the_user_cancels_by_interrupting(replica, interruption):
 
     client = replica().client
     with pytest.raises(interruption):
-        run(client, TrainModelRequest(parent="projects/p"), DATASET, Runner(progress=interrupt))
+        run(client, TrainModelRequest(parent="projects/p"), Runner(progress=interrupt))
     with pytest.raises(CancelledError):
         client.wait(client.list("operations")[0]["name"])

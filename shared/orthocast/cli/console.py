@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from orthocast.cli.spelling import spelt
-from orthocast.notes import WarningNote
+from orthocast.notes import WarningNote, notes_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,7 +50,7 @@ def emit_table(table: pd.DataFrame, output: Path | None) -> None:
     from orthocast.formats.writing import write_table
 
     write_table(table, output)
-    print_notes(table.attrs.get("notes", ()))
+    print_notes(notes_in(table.attrs))
 
 
 def emit_json(document: Any, output: Path | None) -> None:

@@ -100,7 +100,7 @@ class Sender:
         elif not hasattr(slot, "add"):  # only the datasets' names
             slot.extend(send(each).dataset for each in several(value))
         else:
-            for name, source in named_experiments(value).items():
+            for name, source in named_experiments(value, option.alone).items():
                 try:
                     slot.add(name=name, experiment=send(source))
                 except OrthocastError as error:

@@ -13,7 +13,7 @@ from orthocast.usecases.effects import Experiment
 Experiments = Mapping[str, Experiment] | Sequence[Experiment] | Experiment
 
 
-def named_experiments(experiments: Experiments) -> dict[str, Experiment]:
+def named_experiments(experiments: Experiments, alone: str = "") -> dict[str, Experiment]:
     """By their keys or their files' names, which are numbered if they repeat."""
     if isinstance(experiments, Mapping):
         names, sources = [str(name) for name in experiments], list(experiments.values())
@@ -24,6 +24,8 @@ def named_experiments(experiments: Experiments) -> dict[str, Experiment]:
             names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
     if not sources:
         raise InputError("NO_EXPERIMENTS", "There is no experiment to compare.")
+    if alone and len(sources) == 1:
+        names = [alone]
     return dict(zip(names, sources, strict=True))
 
 

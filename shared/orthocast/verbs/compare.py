@@ -40,6 +40,7 @@ class Compare(ExperimentRequest, ReportRequest):
             "SIGNATURE",
             wire="cohorts",
             bare=True,
+            alone=SIGNATURE,
             species=("human",),
         ),
     ] = None
@@ -113,8 +114,8 @@ def compare(request: Compare, context: Context) -> Result[pd.DataFrame]:
 def _cohorts(
     sources: Experiments, context: Context, **options: Unpack[ExperimentOptions]
 ) -> dict[str, Effects]:
-    named, cohorts = named_experiments(sources), {}
-    for name, source in named.items():
-        with blaming(label := name if len(named) > 1 else SIGNATURE, is_human=True):
-            cohorts[label] = context.effects(source, **options | {"species": "human"})
+    cohorts = {}
+    for name, source in named_experiments(sources, SIGNATURE).items():
+        with blaming(name, is_human=True):
+            cohorts[name] = context.effects(source, **options | {"species": "human"})
     return cohorts

@@ -65,6 +65,8 @@ class InputExperiment(Option):
 class InputExperiments(InputExperiment):
     """Several experiments, a file each. See `named_experiments`."""
 
+    alone: str = ""  # what a single one is called, if not by its file
+
 
 class InputStudies(Option):
     """A table of studies, and the data that it names. See `Context.studies`."""

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
-from orthocast.notes import WarningNote, list_warnings
+from orthocast.notes import list_warnings, notes_in
 
 Value = TypeVar("Value")
 
@@ -30,10 +30,5 @@ class Result(Generic[Value]):
 
     @property
     def notes(self) -> list[str]:
-        """A warning among them is a `WarningNote`, even if it came over the wire."""
         facts: Any = self.value.attrs if isinstance(self.value, pd.DataFrame) else self.value
-        if not isinstance(facts, Mapping):
-            return list(facts.notes)
-        codes = {warning["message"]: warning["code"] for warning in facts.get("warnings", ())}
-        notes = facts.get("notes", ())
-        return [WarningNote(codes[note], note) if note in codes else note for note in notes]
+        return notes_in(facts) if isinstance(facts, Mapping) else list(facts.notes)
