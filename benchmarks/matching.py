@@ -14,6 +14,8 @@ import pandas as pd
 import orthocast
 from benchmarks.measure import (
     DATA,
+    IMPORT_PANDAS,
+    ORTHOCAST,
     best_seconds,
     peak_megabytes,
     print_header,
@@ -94,9 +96,8 @@ def text_search() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         INDEX.save(index, path := Path(folder, "index"))
-        program = Path(sys.executable).with_name("orthocast")
-        ours = process_seconds([program, "match", "--index", path, "--text", queries[0]], 3)
-    floor = process_seconds([sys.executable, "-c", "import pandas"], 3)
+        ours = process_seconds([ORTHOCAST, "match", "--index", path, "--text", queries[0]], 3)
+    floor = process_seconds(IMPORT_PANDAS, 3)
     print_header("whole process", "orthocast match, s", "import pandas, s", "ratio")
     print_row(f"{len(texts):,} abstracts", ours, floor, ours / floor)
 

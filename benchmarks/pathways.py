@@ -13,6 +13,7 @@ from benchmarks.measure import (
     DATA,
     ORTHOCAST,
     best_seconds,
+    compile_source,
     print_header,
     print_row,
     process_seconds,
@@ -30,6 +31,7 @@ def compare(job: str, ours: float, peer: str, theirs: float) -> None:
 
 
 def whole_processes() -> None:
+    compile_source()
     predict = process_seconds([ORTHOCAST, "predict", COLITIS])
     for name, sets in ("bundled", "reactome"), ("a GMT file", REACTOME):
         ours = process_seconds([ORTHOCAST, "pathways", COLITIS, "--gene-sets", sets])

@@ -28,7 +28,6 @@ COMMANDS = (
     "targets --disease nash",
     "compare --disease nash",
     "compare",
-    "pathways --gene-sets reactome",
 )
 
 

@@ -95,7 +95,8 @@ def against_release(folder: Path) -> None:
     print_header("command", "contrasts", "s", "the release: contrasts", "s", "times faster")
 
     def compare(name: str, own: list[str | Path], released: list[str | Path]) -> None:
-        seconds = process_seconds([ORTHOCAST, *own], 2), process_seconds([*release, *released], 2)
+        runs = 2 if name == "train" else 1  # the first compiles the solver
+        seconds = [process_seconds(each, runs) for each in ([ORTHOCAST, *own], release + released)]
         sizes = [len(COMPENDIUM.load(path).studies) for path in (ours, theirs)]
         print_row(f"`{name}`", sizes[0], seconds[0], sizes[1], seconds[1], seconds[1] / seconds[0])
 

@@ -1,5 +1,6 @@
 import os
 from functools import partial
+from itertools import pairwise
 from operator import neg
 from pathlib import Path
 
@@ -21,6 +22,14 @@ def test_tasks_reach_every_worker_and_what_they_share_travels_once(
     assert EVERY_CORE.map("Meeting", work, range(count)) == list(range(count))
     arrivals = (tmp_path / "arrivals").read_text().split()
     assert sorted(arrivals) == sorted(str(worker.pid) for worker in nodes.workers)
+
+
+def test_large_items_are_sent_only_as_results_come_back(nodes, monkeypatch):
+    monkeypatch.setattr(mapping, "BYTES_AHEAD", 15_000)
+    done = []
+    runner = Runner(progress=lambda stage, count, total: done.append(count))
+    assert runner.map("Measuring", len, [bytes(10_000)] * 7) == [10_000] * 7
+    assert max(after - before for before, after in pairwise(done)) <= 2
 
 
 def test_a_runner_with_threads_keeps_its_work_here(nodes):

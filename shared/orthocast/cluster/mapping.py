@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from itertools import islice
+from sys import getsizeof
 from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker, wait
@@ -23,7 +23,9 @@ Result = TypeVar("Result")
 CONNECT_SECONDS = 10
 WORKERLESS_SECONDS = 120  # long enough for a killed worker's pod to come back
 RESULTS_PER_FETCH = 64
-TASKS_AHEAD = 1024  # bounds what the scheduler and the workers hold, however many the items
+# These bound what the caller, the scheduler and the workers hold, however many or large the items.
+TASKS_AHEAD = 1024
+BYTES_AHEAD = 2**27
 
 # The shared function is large on purpose; see `_submit`.
 warnings.filterwarnings("ignore", "Sending large graph")
@@ -79,13 +81,14 @@ class _TaskError(Exception):
 
 def _submit(
     client: Client, function: Callable[[Item], Result], items: Sequence[Item]
-) -> Iterator[Any]:
-    """A future for each item. Left to itself, Dask would run them in any order."""
+) -> Iterator[tuple[Any, int]]:
+    """A future and a size for each item. Left to itself, Dask would run them in any order."""
     # As the result of a task, the function is copied from worker to worker once each. Unlike
     # scattered data, it can also be made again if every worker that held it dies.
     shared = client.submit(Parcel.open, Parcel(function), pure=False)
     for place, item in enumerate(items):
-        yield client.submit(_run, shared, Parcel(item), priority=-place, pure=False)
+        parcel = Parcel(item)
+        yield client.submit(_run, shared, parcel, priority=-place, pure=False), getsizeof(parcel)
 
 
 def _run(function: Callable[[Any], object], item: Parcel) -> Parcel:
@@ -97,25 +100,33 @@ def _run(function: Callable[[Any], object], item: Parcel) -> Parcel:
         return Parcel(_TaskError(error))
 
 
-def _collect(client: Client, futures: Iterator[Any]) -> Iterator[list[Any]]:
-    pending = deque(islice(futures, TASKS_AHEAD))
+def _collect(client: Client, tasks: Iterator[tuple[Any, int]]) -> Iterator[list[Any]]:
+    pending: deque[tuple[Any, int]] = deque()
     last_alive = time.monotonic()
-    while pending:
+    while _top_up(pending, tasks):
         yield (results := _take_finished(client, pending))
-        pending.extend(islice(futures, len(results)))
         if results or client.nthreads():
             last_alive = time.monotonic()
         elif time.monotonic() > last_alive + WORKERLESS_SECONDS:
             raise UnavailableError("NO_WORKERS", "The Dask scheduler has no workers; start some.")
 
 
-def _take_finished(client: Client, pending: deque[Any]) -> list[Any]:
+def _top_up(pending: deque[tuple[Any, int]], tasks: Iterator[tuple[Any, int]]) -> bool:
+    """Submit tasks up to the bounds, and say whether any is pending."""
+    room = BYTES_AHEAD - sum(size for _, size in pending)
+    while room > 0 and len(pending) < TASKS_AHEAD and (task := next(tasks, None)):
+        pending.append(task)
+        room -= task[1]
+    return bool(pending)
+
+
+def _take_finished(client: Client, pending: deque[tuple[Any, int]]) -> list[Any]:
     """The results at the head of `pending`, which the workers may then forget."""
     with suppress(TimeoutError), client.as_current():
-        wait(pending[0], timeout=1)
+        wait(pending[0][0], timeout=1)
     finished: list[Any] = []
-    while pending and pending[0].done() and len(finished) < RESULTS_PER_FETCH:
-        finished.append(pending.popleft())
+    while pending and pending[0][0].done() and len(finished) < RESULTS_PER_FETCH:
+        finished.append(pending.popleft()[0])
     results = [parcel.open() for parcel in client.gather(finished)]
     if failures := [result for result in results if isinstance(result, _TaskError)]:
         raise failures[0]

@@ -47,18 +47,17 @@ def fit(
         draws=draws if resamples else np.ones((1, pairs), dtype=int),
         standard_errors={"one-se": 1.0, "minimum": 0.0}[penalty],
     )
-    shards = [
-        (animal[:, at : at + SHARD], human[:, at : at + SHARD]) for at in range(0, genes, SHARD)
-    ]
+    sides = [animal] if human is animal else [animal, human]  # so that one array travels once
+    shards = [[side[:, at : at + SHARD] for side in sides] for at in range(0, genes, SHARD)]
     solved = runner.map("Fitting genes", solve, shards)
     return Lines(*(np.concatenate(parts) for parts in zip(*solved, strict=True)))
 
 
 def _fit_shard(
-    shard: tuple[Floats, Floats], *, rows: Ints, folds: Ints, draws: Ints, standard_errors: float
+    shard: list[Floats], *, rows: Ints, folds: Ints, draws: Ints, standard_errors: float
 ) -> tuple[Floats, Floats, Floats, Floats, Ints]:
     intercepts, slopes, pairs = fit_lines(
-        shard[0][rows[0]], shard[1][rows[1]], folds, draws, standard_errors
+        shard[0][rows[0]], shard[-1][rows[1]], folds, draws, standard_errors
     )
     return (
         intercepts.T.astype(np.float16, order="C"),
