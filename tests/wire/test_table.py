@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orthocast.errors import InputError
-from orthocast.v1.table_pb2 import Table
+from orthocast.v1.table_pb2 import Table, Texts
 from orthocast.wire.table import frame_of, parts_of, table_of
 
 INTEGERS = st.integers(-(2**63), 2**63 - 1)
@@ -60,6 +60,13 @@ def test_a_large_frame_travels_in_parts_that_any_client_takes(indexed):
     assert max(part.ByteSize() for part in parts) < 4 * 2**20
     assert [bool(part.attributes_json) for part in parts[:2]] == [True, False]
     pd.testing.assert_frame_equal(frame_of(parts), frame, check_exact=True)
+
+
+@pytest.mark.parametrize("longest", [127, 128, 255, 16_383, 16_384, 2**21])
+def test_texts_of_any_length_are_encoded_as_protobuf_would(longest):
+    texts = ["", "é", "x" * longest, "a"]
+    (column,) = table_of(pd.DataFrame({"text": texts}).iloc[1:].reset_index(drop=True)).columns
+    assert column.texts.SerializeToString() == Texts(values=texts[1:]).SerializeToString()
 
 
 def test_other_clients_see_plain_numbers():

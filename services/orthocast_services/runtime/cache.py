@@ -46,7 +46,7 @@ def _bytes_in(value: Any) -> int:
     if isinstance(value, np.ndarray):
         return value.nbytes
     if isinstance(value, pd.DataFrame):
-        parts = value.index, *(column for _, column in value.items())  # `memory_usage` is slow
+        parts: list[Any] = [value.index, *(column for _, column in value.items())]
         return sum(
             each.memory_usage(deep=True) if each.dtype == object else each.nbytes for each in parts
         )

@@ -20,7 +20,7 @@ from orthocast.science.genes.table import UNKNOWN
 
 _OPTIONAL_MEASURES = ("log2fc", "pvalue", "qvalue", "mean_expression")
 MEASURED_COLUMNS = ("entrez", "statistic", *_OPTIONAL_MEASURES)
-_NONE, _TEXT = pd.DataFrame(), pd.StringDtype(na_value=np.nan)
+_NONE = pd.DataFrame()
 
 
 def measured_effects(columns: Mapping[str, Any], species: Species | None) -> Effects:
@@ -40,7 +40,7 @@ def measured_effects(columns: Mapping[str, Any], species: Species | None) -> Eff
     _check_ranges(measures)
     if "qvalue" not in kinds:
         measures["qvalue"] = p_to_q(measures["pvalue"])
-    symbols = pd.arrays.ArrowStringArray(pa.nulls(count, pa.large_string()), dtype=_TEXT)
+    symbols = pd.array(pa.nulls(count, pa.large_string()), "str")
     has_test = bool(np.isfinite(measures["qvalue"]).any())
     table = effects_table({"entrez": entrez, "symbol": symbols}, **measures)
     return Effects(table, _NONE, species or _animal_of(known), "table", has_test, quality=_NONE)

@@ -34,17 +34,19 @@ def message_types(route: Route) -> list[type[Message]]:
 
 def slot_for(message: Any, field: Field) -> tuple[Any, str] | None:
     """The message and the name of its field that carry an option: its own, or its experiment's."""
-    if not (path := _path_to(type(message), field.option.wire or field.name)):
+    if not (path := _path_to(message.DESCRIPTOR, field.option.wire or field.name)):
         return None
     return reduce(getattr, path[:-1], message), path[-1]
 
 
 @cache
-def _path_to(kind: type[Message], name: str) -> tuple[str, ...]:
+def _path_to(kind: Any, name: str) -> tuple[str, ...]:
     for path in (), ("experiment", "options"), ("options",):
-        holder = reduce(lambda message, step: getattr(message, step, None), path, kind())
+        fields = kind.fields_by_name
+        for step in path:
+            fields = fields[step].message_type.fields_by_name if step in fields else {}
         for candidate in name, f"{name}_table":
-            if holder is not None and candidate in holder.DESCRIPTOR.fields_by_name:
+            if candidate in fields:
                 return (*path, candidate)
     return ()
 

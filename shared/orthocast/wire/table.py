@@ -22,7 +22,7 @@ from orthocast.v1.table_pb2 import Column, Table
 PART_BYTES = 3 * 2**20  # clients take messages of up to 4 MiB by default
 _NUMBERS = {"doubles": "<f8", "floats": "<f4", "integers": "<i8", "booleans": "?"}
 _DTYPES = re.compile(r"(u?int|U?Int|float|Float)(8|16|32|64)|bool(ean)?|str(ing)?|category")
-_VALUES_TAG = 0x0A  # on the wire: field 1, and its length follows
+_VALUES_TAG = b"\x0a"  # on the wire: field 1, and its length follows
 _MISSING_BYTES = 3  # of a row's number in `missing_rows`
 
 
@@ -161,13 +161,11 @@ def _tagged(texts: Any) -> Any:
     cells = whole.cast(pa.large_binary()).fill_null(b"")
     lengths = np.diff(_offsets(cells))
     width = (int(lengths.max(initial=1)).bit_length() + 6) // 7
-    heads = np.full((len(cells), 1 + width), _VALUES_TAG, np.uint8)
+    tagged = pc.binary_replace_slice(cells, 0, 0, _VALUES_TAG + bytes(width))
+    content, starts = np.frombuffer(tagged.buffers()[2], np.uint8), _offsets(tagged)[:-1]
     for place in range(width):
-        heads[:, 1 + place] = (lengths >> 7 * place) & 0x7F | 0x80 * (place + 1 < width)
-    starts = np.arange(0, heads.size + 1, 1 + width, dtype=np.int64)
-    buffers = [None, pa.py_buffer(starts), pa.py_buffer(heads)]
-    tags = pa.Array.from_buffers(cells.type, len(cells), buffers)
-    return pc.binary_join_element_wise(tags, cells, pa.scalar(b"", cells.type))
+        content[starts + 1 + place] = (lengths >> 7 * place) & 0x7F | 0x80 * (place + 1 < width)
+    return tagged
 
 
 def _name_of(dtype: Any) -> str:

@@ -73,7 +73,7 @@ class Effects:
             )
         rows = np.full(len(orthologs), -1)  # the last row, where a NaN is appended
         rows[positions[found]] = np.flatnonzero(found)
-        return {name: np.append(self.table[name].values, np.nan).take(rows) for name in MEASURES}
+        return {name: np.append(self.table[name].to_numpy(), np.nan)[rows] for name in MEASURES}
 
     def covariation_on_orthologs(self, orthologs: pd.DataFrame) -> Floats:
         """(factors, orthologs), 0 for a gene that was not measured. There may be no factors."""

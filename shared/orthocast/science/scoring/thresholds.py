@@ -75,12 +75,12 @@ def performance_class(predicted: Ints, animal: Ints) -> Performance:
 
 
 def putative_genes(prediction: Floats, animal_effect: Floats) -> Mask:
-    """At or past the 80th percentile on the predicted side; the animal is at most the 60th."""
-    predicted = signed_percentiles(prediction)
-    putative: Mask = (np.abs(predicted) >= 80) & (
-        np.sign(predicted) * signed_percentiles(animal_effect) <= 60
-    )
-    return putative
+    return stands_out(signed_percentiles(prediction), signed_percentiles(animal_effect))
+
+
+def stands_out(own: Floats, other: Floats) -> Mask:
+    """Of signed percentiles: `own` is at or past the 80th, and `other` at most its side's 60th."""
+    return (own >= 80) & (other <= 60) | (own <= -80) & (other >= -60)
 
 
 def confirmed_genes(prediction: Floats, human_effect: Floats) -> Mask:
@@ -91,10 +91,11 @@ def confirmed_genes(prediction: Floats, human_effect: Floats) -> Mask:
 
 def signed_percentiles(values: Floats) -> Floats:
     """0 to 100 among the positive values, and 0 to −100 among the negative ones."""
-    percentiles = np.zeros(len(values))
+    order, percentiles = descending(np.abs(values)), np.zeros(len(values))
+    ranked = values[order]
     for sign in (1, -1):
-        side = sign * values > 0
-        percentiles[side] = sign * 100 * (1 - _places(values[side]) / max(side.sum(), 1))
+        side = order.compress(sign * ranked > 0)
+        percentiles[side] = sign * 100 * (1 - np.arange(len(side)) / max(len(side), 1))
     return percentiles
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from orthocast.science.arrays import Floats
-from orthocast.science.scoring.thresholds import putative_genes
+from orthocast.science.scoring.thresholds import signed_percentiles, stands_out
 
 _DIRECTIONS = pd.array(["reversed", "none", "kept"], dtype="str")
 _CHANGES = pd.array(["none", "gained", "lost"], dtype="str")
@@ -18,7 +18,8 @@ def shifts(human: Floats, effect: Floats, log2fc: Floats, *, has_signal: bool) -
     Gained is the FIT paper's putative gene, and lost is the same with the sides exchanged.
     """
     agreement = np.sign(human * np.where(np.isnan(log2fc), effect, log2fc)).astype(int)
-    change = np.where(putative_genes(human, effect), 1, 2 * putative_genes(effect, human))
+    after, before = signed_percentiles(human), signed_percentiles(effect)
+    change = np.where(stands_out(after, before), 1, 2 * stands_out(before, after))
     return {
         "direction": _DIRECTIONS.take(1 + agreement * has_signal),
         "change": _CHANGES.take(change * has_signal),
