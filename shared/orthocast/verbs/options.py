@@ -62,6 +62,7 @@ class InputExperiment(Option):
     species: tuple[str, ...] = ()  # if the verb takes only these, a server stores no other
 
 
+@dataclass(frozen=True)
 class InputExperiments(InputExperiment):
     """Several experiments, a file each. See `named_experiments`."""
 
