@@ -20,12 +20,12 @@ def named_experiments(experiments: Experiments, alone: str = "") -> dict[str, Ex
     else:
         sources = several(experiments)
         names = [file_title(source) or f"experiment {n}" for n, source in enumerate(sources, 1)]
+        if alone and len(sources) == 1:
+            names = [alone]
         if len(set(names)) < len(names):
             names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
     if not sources:
         raise InputError("NO_EXPERIMENTS", "There is no experiment to compare.")
-    if alone and len(sources) == 1:
-        names = [alone]
     return dict(zip(names, sources, strict=True))
 
 
