@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from operator import attrgetter
@@ -20,6 +20,7 @@ from google.protobuf.message import Message
 from orthocast.errors import OrthocastError, UnavailableError
 from orthocast_services.runtime.callers import Caller
 from orthocast_services.runtime.memory import CHILD_CACHE_BYTES
+from orthocast_services.runtime.service import Service
 from orthocast_services.runtime.settings import Settings
 
 if TYPE_CHECKING:
@@ -132,10 +133,12 @@ class _Child:
 class Lanes:
     """Children start only once calls crowd, so a server that one process serves stays one."""
 
-    def __init__(self, settings: Settings, services: list[str], log: Any) -> None:
+    def __init__(self, settings: Settings, services: Mapping[str, Service], log: Any) -> None:
         alone = {"processes": 1, "cache_bytes": min(settings.cache_bytes, CHILD_CACHE_BYTES)}
-        self._setup, self._log = (settings.model_copy(update=alone), services), log
-        self._most_children = settings.processes - 1
+        self._setup, self._log = (settings.model_copy(update=alone), list(services)), log
+        handlers = (each for service in services.values() for each in service.handlers.values())
+        is_portable = any(isinstance(each, Portable) for each in handlers)
+        self.most_children = settings.processes - 1 if is_portable else 0
         self._children: set[_Child] = set()
         self._free: list[_Child | None] = [None]  # None is this process
         self._crowded = 0
@@ -153,14 +156,14 @@ class Lanes:
 
     def close(self) -> None:
         with self._changed:
-            self._most_children, children, self._children = 0, self._children, set()
+            self.most_children, children, self._children = 0, self._children, set()
         for child in children:
             child.end()
 
     def _take(self) -> list[_Child | None]:
         """One lane, or none if all stay taken."""
         with self._changed:
-            if not self._free and len(self._children) < self._most_children:
+            if not self._free and len(self._children) < self.most_children:
                 self._crowded += 1
                 if self._crowded % CROWDED_CALLS == 0:
                     self._children.add(child := _Child())

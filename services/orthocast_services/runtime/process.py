@@ -30,7 +30,8 @@ class Process:
         self.authenticator = Authenticator(settings, self.store)
         cache_bytes = min(settings.cache_bytes, settings.memory_bytes // 8)
         self.cache = Cache(cache_bytes)
-        set_aside = cache_bytes + RESIDENT_BYTES + CHILD_BYTES * (settings.processes - 1)
+        self.lanes = Lanes(settings, services, log)
+        set_aside = cache_bytes + RESIDENT_BYTES + CHILD_BYTES * self.lanes.most_children
         for_work = max(settings.memory_bytes - set_aside, LEAST_WORKING_BYTES)
         self.memory = Capacity("MEMORY_BYTES", for_work, "bytes of memory", share=3 / 4)
         self.calls = Capacity(
@@ -40,7 +41,6 @@ class Process:
             "MAX_BUFFERED_BYTES", 2 * settings.max_buffered_bytes, "bytes of data", share=1 / 2
         )
         self.turns = Turns(settings.max_computing_calls)
-        self.lanes = Lanes(settings, list(services), log)
         self.watchdog = Watchdog(settings.idle_seconds)
         self.peers = {
             service: Channel(address, settings.tls_toward(address))
