@@ -5,7 +5,8 @@ Import `browsers`, `downloads`, `visit` and `save` in a conftest. A test runs in
 """
 
 import time
-from functools import cache
+from contextlib import ExitStack
+from functools import cache, partial
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -52,8 +53,9 @@ def downloads(tmp_path_factory):
 @pytest.fixture(scope="module")  # no longer: Playwright holds this thread's event loop
 def browsers(downloads):
     """`browsers(name)` starts each on first use."""
-    with sync_playwright() as playwright:
-        yield cache(lambda name: launch(playwright, name, downloads_path=downloads))
+    with sync_playwright() as playwright, ExitStack() as started:
+        opened = partial(launch, playwright, downloads_path=downloads)
+        yield cache(lambda name: started.enter_context(opened(name)))
 
 
 @pytest.fixture
