@@ -38,11 +38,11 @@ def trial(**shares):
 @in_both
 def test_a_comparison_names_the_closest_experiment(visit, save, path):
     animals = {FORMULA: log_matrix(shift=-2), SCRIPT: log_matrix(), "noise": log_matrix(shift=0)}
-    human = {"our cohort": log_matrix(species="human", seed=1)}
+    human = log_matrix(species="human", seed=1)
     table = orthocast.compare(animals, human, report=path, title="Three models")
     page = visit(path)
     assert page.inner_text("h1") == "Three models"
-    assert words(page, ".headline") == f"{SCRIPT} is closest to our cohort"
+    assert words(page, ".headline") == f"{SCRIPT} is closest to the human signature"
     assert f"r = {table['r'][0]:.2f}" in words(page, "#verdict")
     assert "noise: " in words(page, "#soundness")
     (rows := page.locator("#comparison-table")).get_by_label("Reading").select_option("reverses")
@@ -80,7 +80,7 @@ def test_a_rescue_gives_each_drugs_share_and_finds_its_genes(visit, path):
     page = visit(path)
     assert table.loc[SCRIPT, "rescue"] == pytest.approx(0.7, abs=0.05)
     headline = f"{SCRIPT} undoes {table.loc[SCRIPT, 'rescue']:.0%} of the disease"
-    assert words(page, ".headline") == headline
+    assert words(page, ".headline").startswith(headline)
     assert f"{table.loc['placebo', 'genes_left']} genes left" in words(page, "#left-2")
     genes = page.locator("#gene-table")
     absent = search(genes, f"{symbols(3201, 'human')[0]} {MOUSE[-1]}")

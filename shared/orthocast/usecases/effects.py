@@ -143,6 +143,7 @@ def measure_effects(
         measured = matrix_effects(
             dataset.values, resolution, contrast, with_covariation=with_covariation, **parameters
         )
+        parameters |= _levels(sample_column(dataset, group), contrast) if group else {}
     rows = with_set_aside(measured.account, dataset)
     return replace(
         measured,
@@ -210,6 +211,12 @@ def _contrast(dataset: Dataset, options: ExperimentOptions) -> Contrast:
     if options.get("flip"):
         return replace(contrast, case=contrast.control, control=contrast.case)
     return contrast
+
+
+def _levels(group: "pd.Series[str]", contrast: Contrast) -> dict[str, str]:
+    """What the sample sheet calls each side."""
+    sides = {"case": contrast.case, "control": contrast.control}
+    return {side: listing(group[list(samples)].unique()) for side, samples in sides.items()}
 
 
 def cell_type_column(dataset: Dataset) -> str | None:

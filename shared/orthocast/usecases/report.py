@@ -92,7 +92,8 @@ def comparison_report(
     """With a `disease`, it also has the targets of the closest experiment."""
     closest, targets = table.iloc[0], None
     if disease is None:
-        signature = "" if "disease" in table else listing(cohorts) or "the listed genes"
+        own = f"the mean of {listing(cohorts)}" if cohorts[1:] else "the human signature"
+        signature = own if cohorts else "" if "disease" in table else "the listed genes"
     else:
         signature = condition_name(closest["disease"])
         if closest["reading"] != "no signal":
