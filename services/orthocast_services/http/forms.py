@@ -3,8 +3,9 @@
 import io
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 from urllib.parse import unquote_plus
 
 from python_multipart import FormParser
@@ -60,13 +61,15 @@ def read_form(call: Call, headers: Mapping[str, str]) -> Form:
             boundary=parameters.get(b"boundary"),
             config={"MAX_MEMORY_FILE_SIZE": 2**62},  # nothing goes to a disk
         )
-        with call.ticket.idle():
+        with call.ticket.idle(), ExitStack() as cleanup:
+            # The callbacks form a cycle, which would hold every file until a collection.
+            cleanup.callback(cast(Any, parser.parser).callbacks.clear)
             for chunk in call.envelope.more:
                 size += len(chunk)
                 limits.UPLOAD_BYTES.check(size - _FRAMING_BYTES)
                 call.hold(len(chunk))
                 parser.write(chunk)
-        parser.finalize()
+            parser.finalize()
     except FormParserError as error:
         raise InputError("BAD_FORM", f"The form is not well formed: {error}") from error
     if not ends:

@@ -1,5 +1,6 @@
 """HTTP gives what gRPC gives, and what the local verb gives."""
 
+import gc
 import gzip
 import io
 from dataclasses import replace
@@ -10,6 +11,7 @@ import pytest
 
 import orthocast
 from orthocast.client.session import collection_in
+from orthocast.formats.sources import Upload
 from orthocast.usecases.models import MODEL
 from orthocast.wire.collections import kind_in
 from orthocast_services.http.replies import TABLE_TYPES
@@ -20,7 +22,7 @@ from tests.experiments import UP, log_matrix
 from tests.formats.geo_server import serving
 from tests.lineages import standards, tissue
 from tests.records import first_pairs, orthologs, result_table, simulated_records
-from tests.servers import ADMIN_KEY, Http, server_in_process
+from tests.servers import ADMIN_KEY, Http, eventually, server_in_process
 
 XLSX = next(name for name, suffix in TABLE_TYPES.items() if suffix == ".xlsx")
 
@@ -176,6 +178,21 @@ def test_files_of_one_name_are_refused_with_the_way_out(http, matrix):
 def test_a_files_name_changes_no_number(http, matrix, name):
     answer = http.request("POST", ":effects", fields={"file": (name, matrix.read_bytes())}).json()
     assert answer["rows"] == http.post(":effects", file=matrix).json()["rows"]
+
+
+@pytest.mark.parametrize(("verb", "option"), [("effects", "flip"), ("validate", "nonesuch")])
+def test_an_upload_is_freed_when_its_request_ends(http, matrix, verb, option):
+    def uploads():
+        return sum(type(each) is Upload for each in gc.get_objects())
+
+    gc.collect()
+    gc.disable()
+    try:
+        before = uploads()
+        http.post(f":{verb}", file=matrix, **{option: True})
+        eventually(lambda: uploads() <= before, seconds=20)
+    finally:
+        gc.enable()
 
 
 def test_a_repeated_field_names_one_sample_each_time_commas_and_all(http, tmp_path):

@@ -10,6 +10,7 @@ import pandas as pd
 from orthocast import limits
 from orthocast.errors import InputError
 from orthocast.formats.cells import find_header, key
+from orthocast.formats.choices import ChoiceError
 from orthocast.formats.frames import frame_grid
 from orthocast.formats.identifiers import best_identifiers, gene_columns, spare_columns
 from orthocast.formats.matrices import check_distinct
@@ -88,8 +89,9 @@ def _animal_column(matrix: CellMatrix) -> str:
     names = [name for name in names if matrix.cells[name].nunique() > 1]
     if len({pd.factorize(matrix.cells[name])[0].tobytes() for name in names}) == 1:
         return names[0]
-    known = listing(names or matrix.cells.columns, 20)
-    raise InputError(
+    names = names or [*map(str, matrix.cells.columns)]
+    known = listing(names, 20)
+    raise ChoiceError(
         "NO_SAMPLE_COLUMN",
         f"{matrix.name} holds single cells, which are summed by animal. "
         + (
@@ -97,7 +99,7 @@ def _animal_column(matrix: CellMatrix) -> str:
             if known
             else "Give `samples` a table with each cell's barcode, sample and group."
         ),
-    )
+    ).offering("sample", names)
 
 
 def _column(matrix: CellMatrix, name: str) -> str:
