@@ -11,7 +11,7 @@ from orthocast.science.compendium import Compendium
 from orthocast.science.compendium.pairing import checked_pairs
 from orthocast.science.evaluation.protocol import leave_one_disease_out
 from orthocast.science.evaluation.results import Evaluation
-from orthocast.science.translate.studies import view_studies
+from orthocast.science.translate.studies import Pair, view_studies
 from orthocast.usecases.genesets import open_pathways
 from orthocast.usecases.studies import read_pairs
 from scripts.build_starter_model import public_compendium
@@ -19,12 +19,16 @@ from scripts.build_starter_model import public_compendium
 SCORES = ["r", "overlap", "specific_r", "pathway_r"]
 
 
+def scoring_pairs(compendium: Compendium, data: Path) -> list[Pair]:
+    pairs = checked_pairs(read_pairs(data / "scoring_pairs.tsv"), compendium.studies)
+    return view_studies(replace(compendium, pairs=pairs)).pairs
+
+
 def score_public_pairs(compendium: Compendium, data: Path, *, full: bool = False) -> Evaluation:
     """Models learn as the starter does, and are scored on every pair that the studies allow."""
-    pairs = checked_pairs(read_pairs(data / "scoring_pairs.tsv"), compendium.studies)
     return leave_one_disease_out(
         view_studies(compendium),
-        view_studies(replace(compendium, pairs=pairs)).pairs,
+        scoring_pairs(compendium, data),
         full=full,
         seed=0,
         pathways=open_pathways("hallmark", compendium.orthologs).members if full else None,
