@@ -17,9 +17,7 @@ from orthocast.science.translate.signal import tested_strength
 from orthocast.science.translate.studies import view_studies
 from orthocast.usecases.effects import measure_effects
 from orthocast.usecases.studies import read_studies
-from scripts.build_starter_model import public_compendium
-
-SAME_DONORS = {"unaccessioned-day7": "unaccessioned-day1"}
+from scripts.build_starter_model import SAME_DONORS, public_compendium
 
 
 class PublicStudies:

@@ -108,4 +108,6 @@ def test_intervals_and_directions_are_calibrated_on_held_out_diseases(real):
     assert 0.87 <= intervals["coverage"] <= 0.93
     assert 0.87 <= intervals["top_tenth_coverage"] <= 0.93
     bands = real.calibration()
-    assert (bands["agreeing"] - bands["expected"]).abs().max() < 0.06
+    errors = (bands["agreeing"] - bands["expected"]).abs()
+    assert errors[bands["genes"] > 0.01 * bands["genes"].sum()].max() < 0.03
+    assert errors.max() < 0.07  # the last band holds the genes of a few diseases

@@ -10,6 +10,8 @@ import pytest
 from scipy import stats
 
 import orthocast
+from orthocast.science.translate.profile import read_profile
+from orthocast.science.translate.tissue_markers import TissueMarkers
 from orthocast.usecases.demo import demo_experiment
 from orthocast.usecases.genes import gene_table
 from tests.simulated import experiment
@@ -92,6 +94,21 @@ def test_a_recovery_that_is_stated_to_be_a_disease_is_questioned(data, real_coli
     assert "AGAINST_DISEASE" in [warning["code"] for warning in table.attrs["warnings"]]
     assert table.attrs["applicability"]["verdict"] == "unlikely"
     assert "Direction" not in topics(orthocast.predict(real_colitis, disease="other"))
+    backwards = orthocast.predict(real_colitis, disease="other", flip=True)
+    assert "Direction" in topics(backwards)
+    assert backwards["p_direction"].max() < 0.6
+
+
+def test_a_narrow_lead_of_another_tissues_markers_does_not_contradict_the_user():
+    markers = TissueMarkers(("gut", "muscle", "brain"), np.arange(3)[:, None], np.zeros(3))
+    expression = np.r_[85.5, 100, 10.5, np.arange(97)]
+    profile = read_profile(*np.ones((3, 100)), expression)
+    assert markers.recognise(profile) == "muscle"
+    assert [markers.contradiction(profile, name) for name in markers.tissues] == [
+        None,
+        None,
+        "muscle",
+    ]
 
 
 def test_a_recovering_colon_is_predicted_to_recover(data):

@@ -26,3 +26,18 @@ def test_weights_intervals_and_signs_hold_on_new_pairs():
 
 def test_pairs_that_run_backwards_do_not_reverse_the_experiment():
     assert calibrate([example(seed, carried=-1) for seed in range(3)]).specific_weight > 0
+
+
+def test_a_few_diseases_make_no_sign_near_certain():
+    assert calibrate([example(seed, carried=20) for seed in range(3)]).sign_ceiling <= 0.3
+
+
+def test_one_prediction_is_surer_of_its_sign_in_an_experiment_with_a_better_verdict():
+    calibration = calibrate([example(seed) for seed in range(30)])
+    mixed, none = example(99).evidence.mixed, np.zeros(GENES)
+    backed, unbacked = (
+        calibration.columns(Evidence(none, *parts, 1, np.ones(GENES, bool)), np.ones(GENES))
+        for parts in ((mixed, none), (none, mixed))
+    )
+    np.testing.assert_array_equal(backed["prediction"], unbacked["prediction"])
+    assert (backed["p_direction"] > unbacked["p_direction"]).all()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from orthocast.science.translate import pooling
+from orthocast.science.translate.ensemble_training import learn_projection
 from orthocast.science.translate.pooling import pool_responses
 from orthocast.science.translate.studies import view_studies
 
@@ -44,3 +45,23 @@ def test_a_gene_that_one_study_measured_is_left_out(simulated_compendium):
     responses = pool_responses(keeping(replace(simulated_compendium, effect=effect), "nash"))
     assert not responses.tails[0, :50].any()
     assert responses.tails[0, 50:100].any()
+
+
+def test_a_lone_disease_joins_its_own_tissue_before_a_closer_one_elsewhere(simulated_compendium):
+    table = simulated_compendium.studies.copy()
+    table.loc[table["id"] == "human_nash_1", "tissue"] = "gut"
+    kept = keeping(replace(simulated_compendium, studies=table), "nash_1|cirrhosis|colitis")
+    assert (pool_responses(kept).members.groupby("response")["tissue"].nunique() == 1).all()
+
+
+def test_nothing_is_stored_of_a_gene_that_one_study_measured_twice(simulated_compendium):
+    table, effect = simulated_compendium.studies.copy(), simulated_compendium.effect.copy()
+    is_one = table["id"].str.match("human_nash").to_numpy()
+    table.loc[is_one, "study"] = "one"
+    effect[~is_one, :50] = np.nan
+    studies = view_studies(replace(simulated_compendium, studies=table, effect=effect))
+    projection = learn_projection(studies)
+    assert not projection.responses.effects[:, :50].any()
+    for tissue in projection.tissues.values():
+        assert (tissue.fold_change_size[:50] == 1).all()
+        assert (tissue.effect_size[:50] == 1).all()

@@ -46,6 +46,10 @@ class Forecast:
         # Laplace's rule of succession: a few diseases cannot make anything near certain.
         return (self.diseases * chance + 1) / (self.diseases + 2)
 
+    def trust(self, size: float) -> float:
+        """How much likelier r is to be positive than negative, from 0 to 1."""
+        return 1 - 2 * self._distribution(size).cdf(0)
+
     def _distribution(self, size: float) -> NormalDist:
         r = self.expected_r(size)
         return NormalDist(r, self.deviation * float(_widening(r)))

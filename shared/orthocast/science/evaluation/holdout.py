@@ -52,8 +52,14 @@ def hold_out(
     if base:
         model = grow_model(base, rest) if can_grow(rest) else base
     else:
+        animals = {pair.animal for pair in (*rest.pairs, *pairs)}
         model = train_model(
-            rest, method=method, seed=seed, assess_fit=assess_fit, runner=ONE_THREAD
+            rest,
+            method=method,
+            seed=seed,
+            assess_fit=assess_fit,
+            with_modules=not all(studies.profile(row).is_tested for row in animals),
+            runner=ONE_THREAD,
         )
     minimum = fit_pairs(rest, seed=seed, penalty="minimum", runner=ONE_THREAD)
     averages = {tissue: human_averages(rest, tissue) for tissue in {pair.tissue for pair in pairs}}

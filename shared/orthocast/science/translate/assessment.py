@@ -15,7 +15,6 @@ from orthocast.science.applicability.verdict import (
     Classifier,
     verdict_of,
 )
-from orthocast.science.scoring.agreement import correlation
 from orthocast.science.translate.contrast import (
     AnimalContrast,
     Typical,
@@ -27,7 +26,6 @@ from orthocast.science.translate.fingerprint import fingerprint
 from orthocast.science.translate.model import Method, Model
 
 LOW_COVERAGE = 0.45
-AGAINST_TYPICAL = -0.1  # the r of the animal's fold changes with a response that it runs against
 NOTABLE_WEIGHT = 0.05  # of a human response in the mix
 FEW_PAIRS = 10
 
@@ -46,17 +44,18 @@ def assess_contrast(
     )
     clues = {"signal": contrast.strength, "coverage": float(coverage)}
     reasons = [_signal(contrast), _coverage(clues["coverage"]), *_training_data(model, contrast)]
-    forecast, is_opposed = None, False
+    forecast, size = None, float(USUAL_SIZE)
     if model.ensemble:
-        calibration = calibration_of(model, typical)
-        clues["size"] = calibration.size(evidence_of(contrast, typical))
-        forecast = model.fit_forecast if method == "fit" else calibration.forecast
+        calibration, evidence = calibration_of(model, typical), evidence_of(contrast, typical)
+        clues["size"] = calibration.size(evidence)
+        forecast = model.fit_forecast
+        if method == "ensemble":
+            forecast, size = calibration.forecast, calibration.trusted_size(evidence)
         reasons += _resemblance(model.ensemble.projection, contrast)
-    if typical and contrast.strength >= NO_SIGNAL:
-        r = correlation(contrast.profile.fold_change[measured], typical.values[measured])
-        clues["typical_r"] = r
-        if is_opposed := r < AGAINST_TYPICAL:
-            reasons.insert(0, _opposition(typical, r))
+        if typical:
+            clues["typical_r"] = evidence.typical_r
+        if typical and evidence.is_opposed:
+            reasons.insert(0, _opposition(typical, evidence.typical_r))
 
     warnings = tuple(reason for reason in reasons if isinstance(reason, WarningNote))
     unknown = Applicability(
@@ -67,8 +66,6 @@ def assess_contrast(
     if forecast is None:
         lack = "Track record: none; train the ensemble to learn one."
         return replace(unknown, reasons=(*reasons, lack))
-    # Two parts that contradict each other give no ground for trust.
-    size = USUAL_SIZE if method == "fit" else clues["size"] * (not is_opposed)
     low, high = forecast.interval(size)
     return replace(
         unknown,

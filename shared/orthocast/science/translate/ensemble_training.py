@@ -1,12 +1,13 @@
 """Training the ensemble. Its constants are fixed, and it is calibrated on held-out diseases."""
 
+from collections.abc import Container
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from orthocast.runner import Runner
-from orthocast.science.arrays import Floats
+from orthocast.science.arrays import Floats, Mask
 from orthocast.science.translate.calibration import Evidence, Example, calibrate
 from orthocast.science.translate.ensemble import ANY_TISSUE, Ensemble, Projection, Tissue
 from orthocast.science.translate.modules import Modules, find_modules
@@ -44,10 +45,13 @@ def pairs_of(studies: Studies, diseases: list[str]) -> list[Pair]:
     return [pairs[at] for at in evenly(np.arange(len(pairs)), MOST_PAIRS)]
 
 
-def train_ensemble(studies: Studies, *, seed: int, runner: Runner) -> Ensemble:
+def train_ensemble(studies: Studies, *, seed: int, with_modules: bool, runner: Runner) -> Ensemble:
     projection = learn_projection(studies)
-    factors = studies.covariation(studies.kept, MODULE_FACTORS), projection.responses.effects / 10
-    modules = find_modules(np.vstack(factors), np.random.default_rng(seed))
+    modules = Modules(np.zeros((1, len(studies.compendium.orthologs)), np.uint8))
+    if with_modules:
+        factors = studies.covariation(studies.kept, MODULE_FACTORS)
+        factors = np.vstack([factors, projection.responses.effects / 10])
+        modules = find_modules(factors, np.random.default_rng(seed))
     hold_out = partial(_examples, studies=studies, modules=modules)
     folds = runner.map("Holding out diseases", hold_out, disease_folds(studies))
     examples = [example for fold in folds for example in fold]
@@ -61,26 +65,28 @@ def train_ensemble(studies: Studies, *, seed: int, runner: Runner) -> Ensemble:
     )
 
 
-def learn_projection(studies: Studies) -> Projection:
-    responses, sums = pool_responses(studies), {}
+def learn_projection(studies: Studies, only: Container[str] | None = None) -> Projection:
+    """`only` names the tissues that will be asked for, which saves working out the others."""
+    responses, sums, humans = pool_responses(studies), {}, np.flatnonzero(studies.humans)
     rows = {
-        name: np.flatnonzero(studies.humans & (studies.tissue == name))
-        for name in np.unique(studies.tissue[studies.humans]).tolist()
+        name: humans[studies.tissue[humans] == name]
+        for name in np.unique(studies.tissue[humans]).tolist()
     }
     for name in rows:
         sums[name] = np.zeros((3, len(studies.compendium.orthologs)), np.float32)
         for profile in map(studies.profile, rows[name].tolist()):
             sums[name] += profile.fold_change**2, profile.effect**2, profile.measured
-    overall = _mean_squares(np.sum(list(sums.values()), axis=0), 1)
+    overall = _mean_squares(np.sum(list(sums.values()), axis=0), studies.poolable_genes(humans), 1)
 
     def tissue(name: str, mean_squares: Floats, contrasts: int) -> Tissue:
         sizes = np.sqrt(mean_squares).astype(np.float16)
         return Tissue(usual_effects(responses, name), sizes[0], sizes[1], contrasts)
 
-    tissues = {ANY_TISSUE: tissue(ANY_TISSUE, overall, int(studies.humans.sum()))}
-    for name in rows:
-        if name and studies.are_independent(rows[name]):
-            tissues[name] = tissue(name, _mean_squares(sums[name], overall), len(rows[name]))
+    tissues = {ANY_TISSUE: tissue(ANY_TISSUE, overall, len(humans))}
+    for name, own in rows.items():
+        if name and (only is None or name in only) and studies.are_independent(own):
+            mean_squares = _mean_squares(sums[name], studies.poolable_genes(own), overall)
+            tissues[name] = tissue(name, mean_squares, len(own))
     return Projection(responses, tissues)
 
 
@@ -99,11 +105,11 @@ def usual_effects(responses: Responses, tissue: str) -> Floats:
     return responses.mix(local + overall / 2).astype(np.float16)
 
 
-def _mean_squares(sums: Floats, prior: Floats | float) -> Floats:
-    """Of fold changes and of effects. A gene that one contrast measured keeps the `prior`."""
+def _mean_squares(sums: Floats, is_pooled: Mask, prior: Floats | float) -> Floats:
+    """Of fold changes and of effects. A gene that one study measured keeps the `prior`."""
     squares, count = sums[:2], sums[2]
     return np.where(
-        count > 1, (squares + PRIOR_CONTRASTS * prior) / (count + PRIOR_CONTRASTS), prior
+        is_pooled, (squares + PRIOR_CONTRASTS * prior) / (count + PRIOR_CONTRASTS), prior
     )
 
 
@@ -114,8 +120,9 @@ def _without_typical(example: Example) -> Example:
 
 def _examples(diseases: list[str], *, studies: Studies, modules: Modules) -> list[Example]:
     """Their pairs, as a model sees them that has not seen these diseases or their studies."""
-    projection, examples = learn_projection(studies.without(diseases)), []
-    for pair in pairs_of(studies, diseases):
+    pairs, examples = pairs_of(studies, diseases), []
+    projection = learn_projection(studies.without(diseases), {pair.tissue for pair in pairs})
+    for pair in pairs:
         profile, tissue = studies.profile(pair.animal), projection.tissue(pair.tissue)
         specific = projection.specific(profile, pair.tissue)
         shared = np.flatnonzero(studies.shared_genes(pair.animal, pair.human))

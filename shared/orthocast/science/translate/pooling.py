@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import pandas as pd
 
-from orthocast.science.arrays import Floats, Ints
+from orthocast.science.arrays import Floats, Ints, Mask
 from orthocast.science.translate.responses import Responses
 from orthocast.science.translate.studies import Studies, evenly
 
@@ -38,18 +38,35 @@ def _pools(studies: Studies) -> list[Ints]:
     for rows in surplus:
         groups[np.argmax(directions @ _direction(studies, rows))] += rows
 
-    likeness = directions @ directions.T
-    is_lone = np.array([not studies.are_independent(np.array(rows)) for rows in groups])
-    study = studies.study[[rows[0] for rows in groups]]
-    ones, others = np.nonzero(np.triu(np.outer(is_lone, is_lone) & (study[:, None] != study)))
-    pool = np.arange(len(groups))
-    for at in np.argsort(-likeness[ones, others], kind="stable"):
-        if is_lone[ones[at]] and is_lone[others[at]]:
-            is_lone[[ones[at], others[at]]], pool[others[at]] = False, ones[at]
-    pool[is_lone] = pool[np.where(is_lone, -np.inf, likeness[is_lone]).argmax(axis=1)]
+    firsts = [rows[0] for rows in groups]
+    tissue = np.where(studies.is_disease[firsts], studies.tissue[firsts], "")
+    pool = _join_lone(
+        is_lone=np.array([not studies.are_independent(np.array(rows)) for rows in groups]),
+        likeness=directions @ directions.T,
+        is_independent=studies.study[firsts, None] != studies.study[firsts],
+        is_near=(tissue[:, None] == tissue) & (tissue != ""),
+    )
     return [
         np.concatenate([groups[at] for at in np.flatnonzero(pool == n)]) for n in np.unique(pool)
     ]
+
+
+def _join_lone(is_lone: Mask, likeness: Floats, is_independent: Mask, is_near: Mask) -> Ints:
+    """Each group's pool. Lone groups pair off, the most alike first, and the rest join a pool.
+
+    Diseases of one tissue go together first, since its usual response is made of their pools.
+    """
+    pool = np.arange(len(is_lone))
+    for allowed in is_near, np.ones_like(is_near):
+        ones, others = np.nonzero(np.triu(np.outer(is_lone, is_lone) & is_independent & allowed))
+        for at in np.argsort(-likeness[ones, others], kind="stable"):
+            if is_lone[ones[at]] and is_lone[others[at]]:
+                is_lone[[ones[at], others[at]]], pool[others[at]] = False, ones[at]
+        hosts = allowed & ~is_lone
+        guests = is_lone & hosts.any(axis=1)
+        pool[guests] = pool[np.where(hosts, likeness, -np.inf)[guests].argmax(axis=1)]
+        is_lone[guests] = False
+    return pool
 
 
 def _direction(studies: Studies, rows: list[np.intp]) -> Floats:
@@ -78,14 +95,21 @@ def _smoothed(effects: Floats, members: pd.DataFrame, studies: Studies) -> Float
     of cells. The product keeps that part of a response, and drops the noise of single genes.
     """
     products, evidence = np.zeros_like(effects), np.zeros((len(effects), 1), np.float32)
-    for tissue, rows in members[members["design"] == "disease"].groupby("tissue"):
+    response, design, site, share = (
+        members[name].to_numpy() for name in ("response", "design", "tissue", "share")
+    )
+    for tissue in np.unique(site[design == "disease"]):
         within = studies.humans & (studies.tissue == tissue)
         if not tissue or not studies.are_independent(np.flatnonzero(within)):
             continue
         factors = studies.covariation(within, MOST_FACTORS)
-        shares = np.bincount(rows["response"], rows["share"], len(effects)).astype(np.float32)
+        is_local = (design == "disease") & (site == tissue)
+        shares = np.bincount(response, share * is_local).astype(np.float32)
         at = np.flatnonzero(shares)
-        products[at] += shares[at, None] * (effects[at] @ factors.T) @ factors
+        # Where a response is blank, the product alone would be left, and so must pool two studies.
+        sources = np.intersect1d(np.flatnonzero(within), studies.compendium.covariation_study)
+        is_pooled = (effects[at] != 0) | studies.poolable_genes(sources)
+        products[at] += shares[at, None] * (effects[at] @ factors.T) @ factors * is_pooled
         evidence[at] += shares[at, None] * len(factors)
     weight = evidence / (evidence + HALF_SMOOTHING)
     return _as_long_as(effects + weight * _as_long_as(products, effects), effects)

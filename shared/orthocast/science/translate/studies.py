@@ -76,6 +76,16 @@ class Studies:
         """Whether they span two studies, as all that a model stores must."""
         return len(set(self.study[rows])) >= 2
 
+    def poolable_genes(self, rows: Ints) -> Mask:
+        """Those that two of their studies measured."""
+        once, twice = np.zeros((2, len(self.compendium.orthologs)), dtype=bool)
+        for study in np.unique(self.study[rows]):
+            effect = self.compendium.effect[rows[self.study[rows] == study]]
+            measured = np.isfinite(effect).any(axis=0)
+            twice |= once & measured
+            once |= measured
+        return twice
+
     def sample(self, contrasts: Mask) -> Ints:
         """Enough of these rows to estimate from."""
         return evenly(np.flatnonzero(contrasts), SAMPLE)

@@ -26,19 +26,27 @@ class TissueMarkers:
         """The tissue, where one stands out."""
         if len(self.tissues) < 2:
             return None
-        if profile.has_expression:
-            scores = profile.expression_rank[self.genes].mean(axis=1)
-        else:
-            scores = profile.activity[self.genes].mean(axis=1) - self.usual_activity
+        scores = self._scores(profile)
         second, best = np.argsort(scores)[-2:]
         is_clear = scores[best] - scores[second] >= MIN_LEAD
         is_expressed = scores[best] >= MIN_EXPRESSION or not profile.has_expression
         return self.tissues[best] if is_clear and is_expressed else None
 
     def contradiction(self, profile: Profile, tissue: str) -> str | None:
-        """Another tissue that it clearly is."""
-        seen = self.recognise(profile) if tissue in self.tissues else None
-        return None if seen == tissue else seen
+        """Another tissue that it clearly is. Doubting the user takes twice the lead of a guess."""
+        if tissue not in self.tissues:
+            return None
+        scores = self._scores(profile)
+        is_far = scores.max() - scores[self.tissues.index(tissue)] >= 2 * MIN_LEAD
+        return self.recognise(profile) if is_far else None
+
+    def _scores(self, profile: Profile) -> Floats:
+        scores: Floats = (
+            profile.expression_rank[self.genes].mean(axis=1)
+            if profile.has_expression
+            else profile.activity[self.genes].mean(axis=1) - self.usual_activity
+        )
+        return scores
 
 
 def find_markers(studies: "Studies") -> TissueMarkers:
