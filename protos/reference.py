@@ -1,6 +1,9 @@
 """The API as one Markdown page, from the protos and their comments."""
 
+import re
 from collections.abc import Iterator
+from itertools import groupby
+from textwrap import dedent
 
 from google.protobuf.descriptor_pb2 import (
     DescriptorProto,
@@ -8,7 +11,7 @@ from google.protobuf.descriptor_pb2 import (
     FieldDescriptorProto,
     FileDescriptorProto,
     FileDescriptorSet,
-    ServiceDescriptorProto,
+    MethodDescriptorProto,
 )
 
 PACKAGE = ".orthocast.v1."
@@ -16,81 +19,119 @@ HEAD = """\
 # API reference
 
 The package `orthocast.v1`, generated from [the protos](../protos/orthocast/v1) by
-`python protos/generate.py`. [The gRPC API](api.md) has what all services share."""
+`python protos/generate.py`. [The gRPC API](api.md) shows how to call it.
+
+Each method lists the fields of its request, which is named after it: `Predict` takes a
+`PredictRequest`. A field is a string unless a type is given. These are left out:
+
+- `parent` is `projects/{project}`. Every request has it, unless it has a `name` or lists projects.
+- `request_id` and `labels` are in each request that is marked *stores*; see
+  [ArtifactService](#artifactservice).
+- `page_size` (int32) and `page_token` are in each request that is marked *paged*."""
+MARKS = {"*stores*": {"request_id", "labels"}, "*paged*": {"page_size", "page_token"}}
+_WRAPPED = re.compile(r"(?<!\n)\n(?!\n|- ) *")
 
 # protoc locates a comment by the field numbers and positions that lead to its element.
 Place = tuple[int, ...]
 Comments = dict[Place, str]
+Described = tuple[DescriptorProto, Place, Comments]
 
 
 def reference_page(descriptors: bytes) -> str:
     """`descriptors` is protoc's descriptor set, with source information."""
-    services, types = [], []
-    for file in FileDescriptorSet.FromString(descriptors).file:
-        comments = {
-            tuple(place.path): " ".join(place.leading_comments.split()).replace("|", "\\|")
-            for place in file.source_code_info.location
-        }
-        for at, service in enumerate(file.service):
-            services.append(_service(service, (file.SERVICE_FIELD_NUMBER, at), comments))
-        types += _types(file, comments)
-    blocks = [HEAD, "## Services", *sorted(services), "## Messages and enums", *sorted(types)]
-    return "\n\n".join(blocks) + "\n"
+    files = [(file, _comments(file)) for file in FileDescriptorSet.FromString(descriptors).file]
+    messages = {
+        message.name: (message, (file.MESSAGE_TYPE_FIELD_NUMBER, at), comments)
+        for file, comments in files
+        for at, message in enumerate(file.message_type)
+    }
+    services = [text for file, comments in files for text in _services(file, comments, messages)]
+    types = [
+        _enum(enum, (file.ENUM_TYPE_FIELD_NUMBER, at), comments)
+        for file, comments in files
+        for at, enum in enumerate(file.enum_type)
+    ]
+    types += [
+        _blocks(f"### {name}", comments[place], _fields((message, place, comments), set()))
+        for name, (message, place, comments) in messages.items()
+        if not name.endswith("Request")
+    ]
+    return _blocks(HEAD, *sorted(services), "## Messages and enums", *sorted(types)) + "\n"
 
 
-def _service(service: ServiceDescriptorProto, place: Place, comments: Comments) -> str:
+def _comments(file: FileDescriptorProto) -> Comments:
+    """Unwrapped, so that only a paragraph or an item of a list starts a line."""
+    return {
+        tuple(place.path): _WRAPPED.sub(" ", dedent(place.leading_comments).strip())
+        for place in file.source_code_info.location
+    }
+
+
+def _services(
+    file: FileDescriptorProto, comments: Comments, messages: dict[str, Described]
+) -> Iterator[str]:
+    for at, service in enumerate(file.service):
+        place = file.SERVICE_FIELD_NUMBER, at
+        methods = (
+            _method(method, comments[*place, service.METHOD_FIELD_NUMBER, row], messages)
+            for row, method in enumerate(service.method)
+        )
+        yield _blocks(f"## {service.name}", comments[place], *methods)
+
+
+def _method(method: MethodDescriptorProto, comment: str, messages: dict[str, Described]) -> str:
     from orthocast.v1.access_pb2 import Role, required_role  # only once the stubs are written
 
-    rows = []
-    for at, method in enumerate(service.method):
-        options = type(method.options).FromString(method.options.SerializeToString())
-        rows.append(
-            (
-                f"`{method.name}`",
-                "stream " * method.client_streaming + _link(method.input_type),
-                "stream " * method.server_streaming + _link(method.output_type),
-                Role.Name(options.Extensions[required_role]).removeprefix("ROLE_").lower(),
-                comments[*place, service.METHOD_FIELD_NUMBER, at],
-            )
-        )
-    header = "method", "request", "response", "role", ""
-    return _section(service.name, comments[place], header, rows)
-
-
-def _types(file: FileDescriptorProto, comments: Comments) -> Iterator[str]:
-    for at, enum in enumerate(file.enum_type):
-        yield _enum(enum, (file.ENUM_TYPE_FIELD_NUMBER, at), comments)
-    for at, message in enumerate(file.message_type):
-        yield from _message(message, "", (file.MESSAGE_TYPE_FIELD_NUMBER, at), comments)
+    options = type(method.options).FromString(method.options.SerializeToString())
+    role = Role.Name(options.Extensions[required_role]).removeprefix("ROLE_").lower()
+    request, place, comments = described = messages[f"{method.name}Request"]
+    names = {field.name for field in request.field}
+    marks = {mark: fields for mark, fields in MARKS.items() if fields <= names}
+    facts = [
+        f"Role: {role}",
+        *["takes a stream"] * method.client_streaming,
+        *marks,
+        "returns " + "a stream of " * method.server_streaming + _link(method.output_type),
+    ]
+    about_request = comments[place].removeprefix(f"The request of {method.name}.")
+    return _blocks(
+        f"### {method.name}",
+        f"{'; '.join(facts)}. {comment} {about_request.strip()}".strip(),
+        _fields(described, {"parent"}.union(*marks.values())),
+    )
 
 
 def _enum(enum: EnumDescriptorProto, place: Place, comments: Comments) -> str:
-    rows = [
+    values = [
         (f"`{value.name}`", comments[*place, enum.VALUE_FIELD_NUMBER, at])
         for at, value in enumerate(enum.value)
     ]
-    return _section(enum.name, comments[place], ("value", ""), rows)
+    return _blocks(f"### {enum.name}", comments[place], _list(values))
 
 
-def _message(
-    message: DescriptorProto, scope: str, place: Place, comments: Comments
-) -> Iterator[str]:
-    name = scope + message.name
+def _fields(described: Described, shared: set[str]) -> str:
+    """A shared field is listed only where it has a comment of its own."""
+    message, place, comments = described
+    return _list(
+        [
+            (_field(field, message), comment)
+            for at, field in enumerate(message.field)
+            if (comment := comments[*place, message.FIELD_FIELD_NUMBER, at])
+            or field.name not in shared
+        ]
+    )
+
+
+def _field(field: FieldDescriptorProto, message: DescriptorProto) -> str:
     maps = {entry.name: entry for entry in message.nested_type if entry.options.map_entry}
-    rows = []
-    for at, field in enumerate(message.field):
-        if entry := maps.get(field.type_name.rpartition(".")[2]):
-            kind = "map of {} to {}".format(*map(_field_type, entry.field))
-        else:
-            kind = "repeated " * (field.label == field.LABEL_REPEATED) + _field_type(field)
-        if field.HasField("oneof_index") and not field.proto3_optional:
-            kind += f", one of `{message.oneof_decl[field.oneof_index].name}`"
-        rows.append((f"`{field.name}`", kind, comments[*place, message.FIELD_FIELD_NUMBER, at]))
-    yield _section(name, comments[place], ("field", "type", ""), rows)
-    for at, nested in enumerate(message.nested_type):
-        if nested.name not in maps:
-            inner = *place, message.NESTED_TYPE_FIELD_NUMBER, at
-            yield from _message(nested, f"{name}.", inner, comments)
+    if entry := maps.get(field.type_name.rpartition(".")[2]):
+        kind = "map of {} to {}".format(*map(_field_type, entry.field))
+    else:
+        kind = "repeated " * (field.label == field.LABEL_REPEATED) + _field_type(field)
+    facts = [] if kind == "string" else [kind]
+    if field.HasField("oneof_index") and not field.proto3_optional:
+        facts.append(f"oneof `{message.oneof_decl[field.oneof_index].name}`")
+    return f"`{field.name}`" + (f" ({', '.join(facts)})" if facts else "")
 
 
 def _field_type(field: FieldDescriptorProto) -> str:
@@ -102,9 +143,19 @@ def _link(full_name: str) -> str:
     if not full_name.startswith(PACKAGE):
         return f"`{full_name[1:]}`"
     name = full_name.removeprefix(PACKAGE)
-    return f"[{name}](#{name.lower().replace('.', '')})"
+    return f"[{name}](#{name.removesuffix('Request').lower()})"
 
 
-def _section(name: str, comment: str, header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
-    lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-    return "\n\n".join(filter(None, [f"### {name}", comment, "\n".join(lines) if rows else ""]))
+def _list(items: list[tuple[str, str]]) -> str:
+    """Names with their comments. Neighbours that have none share a line."""
+    lines = []
+    for commented, run in groupby(items, lambda item: bool(item[1])):
+        if commented:
+            lines += [f"- {name}: {comment}" for name, comment in run]
+        else:
+            lines.append("- " + ", ".join(name for name, _ in run))
+    return "\n".join(lines)
+
+
+def _blocks(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))

@@ -519,7 +519,7 @@ Global___DownloadArtifactResponse: _TypeAlias = DownloadArtifactResponse  # noqa
 
 @_typing.final
 class UploadArtifactRequest(_message.Message):
-    """A message of an upload. Only `chunk` is read from those after the first."""
+    """The request of UploadArtifact. After the first message, only `chunk` is read."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -35,13 +35,13 @@ class Experiment(_message.Message):
     TITLE_FIELD_NUMBER: _builtins.int
     dataset: _builtins.str
     """A dataset of the project. The effects service measures and stores its effects first, so the
-    caller must be a writer.
+    caller must be a submitter.
     """
     effects: _builtins.str
     """Effects of the project."""
     uri: _builtins.str
     """An `s3://bucket/key` that the project may read. The ingestion service stores it as a dataset
-    first, so the caller must be a writer.
+    first, so the caller must be a submitter.
     """
     title: _builtins.str
     """What a report calls it if it has no title of its own, such as the name of its file."""

@@ -23,7 +23,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class UploadDatasetRequest(_message.Message):
-    """A message of an upload. Only `chunk` is read from those after the first."""
+    """The request of UploadDataset. After the first message, only `chunk` is read."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -22,7 +22,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class CreateRankingRequest(_message.Message):
-    """A message of CreateRanking. One is enough; only `chunk` is read from those after the first."""
+    """The request of CreateRanking. After the first message, only `chunk` is read."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -23,7 +23,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class CreateIndexRequest(_message.Message):
-    """A message of an upload. Only `chunk` is read from those after the first."""
+    """The request of CreateIndex. After the first message, only `chunk` is read."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -97,7 +97,7 @@ Global___CreateIndexRequest: _TypeAlias = CreateIndexRequest  # noqa: Y015
 
 @_typing.final
 class StartIndexBuildRequest(_message.Message):
-    """A message of StartIndexBuild. Its fields are those of CreateIndexRequest."""
+    """The request of StartIndexBuild. Its fields are those of CreateIndexRequest."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
