@@ -1,6 +1,7 @@
 """The counts of single cells, summed by group. The cells are never held all at once, or densely."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -23,16 +24,26 @@ class Block(NamedTuple):
 def sum_cells(blocks: Iterable[Block], groups: Ints, genes: int) -> Floats:
     """(groups, genes), from the group of each cell, which is -1 for one that is left out."""
     sums = np.zeros((groups.max() + 2, genes))  # the last row takes what is left out
-    for counts, first_cell, first_gene in blocks:
-        cells, width = counts.shape
-        rows = groups[first_cell : first_cell + cells] % len(sums)
-        if len(rows) < cells or first_gene + width > genes:
-            raise ValueError("the counts do not fit the cells and genes")
-        starts, columns = rows * genes, first_gene + np.arange(width)
-        outer, inner = (starts, columns) if counts.format == "csr" else (columns, starts)
-        order = np.argsort(outer)  # the sums of a group stay in the cache for all its cells
-        _scatter(counts.data, counts.indices, counts.indptr, order, outer, inner, sums.reshape(-1))
+    with ThreadPoolExecutor(1) as adder:  # a block is added while the next is read
+        added = adder.submit(lambda: None)
+        for block in blocks:
+            added.result()
+            added = adder.submit(_add, block, groups, sums)
+        added.result()
     return sums[:-1]
+
+
+def _add(block: Block, groups: Ints, sums: Floats) -> None:
+    (counts, first_cell, first_gene), genes = block, sums.shape[1]
+    cells, width = counts.shape
+    rows = groups[first_cell : first_cell + cells] % len(sums)
+    if len(rows) < cells or first_gene + width > genes:
+        raise ValueError("the counts do not fit the cells and genes")
+    starts = rows * genes + first_gene
+    outer, inner = (starts, None) if counts.format == "csr" else (np.arange(width), starts)
+    order = np.argsort(outer)  # the sums of a group stay in the cache for all its cells
+    arrays = counts.data, counts.indices, counts.indptr
+    _scatter(*arrays, order, outer, inner, width if inner is None else cells, sums.reshape(-1))
 
 
 @njit(nogil=True, cache=True)  # type: ignore[untyped-decorator]
@@ -42,10 +53,11 @@ def _scatter(
     pointers: Ints,
     order: Ints,
     outer: Ints,
-    inner: Ints,
+    inner: Ints | None,
+    across: int,
     sums: Floats,
 ) -> None:
-    """Add entry (i, j) of a compressed matrix to `sums[outer[i] + inner[j]]`.
+    """Add entry (i, j) of a compressed matrix to `sums[outer[i] + inner[j]]`; `inner` is j if None.
 
     A damaged file may hold any index, and compiled code does not check them for itself.
     """
@@ -55,6 +67,6 @@ def _scatter(
             raise ValueError("the matrix's pointers are out of order")
         for at in range(np.uint64(start), np.uint64(stop)):
             j = np.uint64(indices[at])
-            if j >= np.uint64(len(inner)):
+            if j >= np.uint64(across):
                 raise ValueError("the matrix has an index beyond its shape")
-            sums[offset + np.uint64(inner[j])] += values[at]
+            sums[offset + (j if inner is None else np.uint64(inner[j]))] += values[at]

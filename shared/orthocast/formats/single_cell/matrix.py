@@ -12,7 +12,7 @@ from orthocast import limits
 from orthocast.errors import InputError
 from orthocast.science.pseudobulk import Block
 
-BLOCK_VALUES = 2**21
+BLOCK_VALUES = 2**23  # enough that each group has many cells in a block
 
 
 @dataclass(frozen=True)
