@@ -5,12 +5,21 @@ import shlex
 import pandas as pd
 import pytest
 
-from orthocast.formats.tables import read_table
+from orthocast.usecases.demo import write_demo_inputs
 from orthocast.usecases.models import starter_model
 from tests.prerequisites import ROOT
-from tests.simulated import TISSUES, experiment, write_studies
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SCIENTISTS_PAGES = [
+    "compendium",
+    "contrasts",
+    "effects",
+    "inputs",
+    "lineage",
+    "matching",
+    "pathways",
+    "warnings",
+]
 
 
 def anchors(page):
@@ -32,25 +41,43 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+def examples(page, language="sh"):
+    text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def run_commands(cli, script):
+    for command in script.replace("\\\n", "").splitlines():
+        program, *arguments = shlex.split(command, comments=True)
+        outcome = cli(*arguments)
+        assert (program, outcome.status) == ("orthocast", 0), outcome.err
+
+
+@pytest.fixture(scope="module")
+def demo_inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    write_demo_inputs(folder)
+    return folder
+
+
+@pytest.mark.parametrize("page", SCIENTISTS_PAGES)
+def test_the_first_example_runs_on_the_demos_files(page, cli, demo_inputs, monkeypatch):
+    monkeypatch.chdir(demo_inputs)
+    run_commands(cli, examples(page)[0])
+
+
 def test_the_python_page_runs(tmp_path, monkeypatch, capsys):
-    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    write_studies(tmp_path, list(TISSUES)[:3])
-    experiment().to_csv("counts.tsv", sep="\t")
-    (tmp_path / "page.py").write_text("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)))
-    assert len(runpy.run_path("page.py")["table"]) == len(experiment())
+    (tmp_path / "page.py").write_text("".join(examples("python", "python")))
+    assert "S100A9" in runpy.run_path("page.py")["table"]["human_symbol"][:50].tolist()
     assert "TOO_FEW_SAMPLES" in capsys.readouterr().out
 
 
 def test_the_tutorial_runs_and_finds_what_it_says(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = (ROOT / "docs" / "tutorial.md").read_text()
-    commands = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", "")
-    for command in commands.splitlines():
-        program, *arguments = shlex.split(command)
-        outcome = cli(*arguments)
-        assert (program, outcome.status) == ("orthocast", 0), outcome.err
-    for name in re.findall(r"`([\w.]+\.(?:html|xlsx|tsv|rnk|gmt))`", text):
+    text = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    run_commands(cli, "".join(examples("tutorial")))
+    for name in re.findall(r"`([\w.]+\.(?:html|xlsx|tsv|gmt))`", text):
         assert (tmp_path / name).stat().st_size
 
     assert pd.read_table("diseases.tsv")["disease"][0] == "ibd"
@@ -60,11 +87,6 @@ def test_the_tutorial_runs_and_finds_what_it_says(cli, tmp_path, monkeypatch):
     assert drugs.to_dict() == dict(re.findall(r"\| `(drug_.)` \| `(.+?)` \|", text))
     sets = pd.read_csv("pathways.tsv", sep="\t").set_index("pathway")
     assert sets["status"]["Chemokines"] == "both"
-
-    (python,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    exec(python, variables := {})
-    genes = read_table("colitis.xlsx")
-    assert variables["table"]["human_symbol"].tolist() == genes["human_symbol"].tolist()
 
 
 def test_the_model_card_names_every_accession():

@@ -1,4 +1,8 @@
-"""GEO's files at NCBI: their addresses, and downloads that are retried and cached."""
+"""GEO's files at NCBI: their addresses, and downloads that are retried and cached.
+
+The addresses, the passing 403s and the web pages are known from other clients' source and
+reports, not from NCBI itself.
+"""
 
 import hashlib
 import os

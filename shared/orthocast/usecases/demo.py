@@ -67,19 +67,30 @@ def write_demo_inputs(folder: PathLike) -> None:
         "drug_a": 0.3 * colitis,
         "drug_b": colitis + unrelated,
         "drug_c": colitis,
+        "healthy": 0 * colitis,
     }
     treatments = _counts(rng, level, groups)
-    log2fc = 0.5 * colitis + rng.normal(0, 0.3, len(level))
+    cohorts = {
+        name: 0.5 * colitis + rng.normal(0, 0.3, len(level)) for name in ("patients", "patients_2")
+    }
     tables = {
         "colitis": demo_experiment().reset_index(),
         "treatments": treatments.reset_index(),
         "samples": pd.DataFrame(
             {"sample": treatments.columns, "treatment": np.repeat(list(groups), _ANIMALS)}
         ),
-        "patients": pd.DataFrame(
-            {"gene": orthologs["human_symbol"], "log2fc": log2fc, "stat": 5 * log2fc}
-        ).round(3),
+        "studies": pd.DataFrame(
+            {
+                "file": [f"simulated_{name}.tsv" for name in ("colitis", *cohorts)],
+                "species": ["mouse", "human", "human"],
+                "disease": "simulated colitis",
+                "tissue": DEMO_TISSUE,
+            }
+        ),
     }
+    for name, log2fc in cohorts.items():
+        results = {"gene": orthologs["human_symbol"], "log2fc": log2fc, "stat": 5 * log2fc}
+        tables[name] = pd.DataFrame(results).round(3)
     for name, table in tables.items():
         write_table(table, Path(folder, f"simulated_{name}.tsv"))
     with replacing(Path(folder, "families.gmt")) as stream:

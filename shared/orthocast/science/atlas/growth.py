@@ -1,4 +1,8 @@
-"""Adding human contrasts to an atlas. The bundled one grows from an empty one."""
+"""Adding human contrasts to an atlas. The bundled one grows from an empty one.
+
+Contrasts of one study are averaged. Each study's fold changes are centred, and scaled to the
+geometric mean of the studies' spreads. A consensus's `effect` is the mean of the studies' effects.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,9 @@
-"""A consensus as the `typical` part of a prediction: what a further human study would show."""
+"""A consensus as the `typical` part of a prediction: what a further human study would show.
+
+It is the mean of effect and standardised fold change, times k / (k + 1) for k studies and a power
+of the gene's usual fold change, averaged with its projection on other diseases. The atlas carries
+its own calibration.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,8 @@
-"""Effects from another tool's table of results."""
+"""Effects from another tool's table of results.
+
+A z from a p of zero is that of the smallest p given. A z from q undoes the adjustment as far as
+the ranks allow. A fold change alone gives no p or q.
+"""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,10 @@
-"""Samples that sit apart from the rest, or among the other group."""
+"""Samples that sit apart from the rest, or among the other group.
+
+An outlier is OUTLIER_RATIO times as far from both groups as the rest of its group are from each
+other, on the most variable genes or on ordinary ones. A sample that is nearer the other group's
+centre, on the genes that best separate the other samples, is always named, and is a warning from
+CLEARLY_NEARER times nearer. It is probably swapped if moving it separates the groups.
+"""
 
 from typing import Any
 

@@ -1,6 +1,8 @@
 """Columns that pass for replicates and are not: single cells, copies, and lanes of one library.
 
 Each makes the variation between animals look smaller than it is, and every test too sure.
+
+Where half the samples differ only by counting noise, the signal counts as not tested.
 """
 
 import re

@@ -92,7 +92,9 @@ def _paired(assertions: pd.DataFrame, animal: Animal, symbol_of: "pd.Series[str]
     Demanding a single partner would lose ACTB and GAPDH to their pseudogenes. Nor can the number
     of databases decide. Most of them compare Ensembl's sequences, so they favour a recent duplicate
     as readily as the original, and their votes go to whichever locus NCBI last linked to the
-    Ensembl id, which may be an antisense or read-through gene. So curators come first.
+    Ensembl id, which may be an antisense or read-through gene. So curators come first: best is
+    a gene of the same symbol that they confirm, then the one with most curated databases, then with
+    most of any kind. A tie pairs nothing.
     """
     pairs = assertions.rename(columns={f"{animal}_entrez": "entrez"})[
         [*_PAIR, "curated", "support"]

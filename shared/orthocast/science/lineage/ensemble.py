@@ -2,6 +2,12 @@
 
 Every sum over standards leaves out the gene being scored, so scores are cross-validated without
 refitting.
+
+For a gene: the density of markers around it, relative to that of all genes; its similarity to the
+mean marker; the density of all genes, and of negatives relative to markers, which count against
+it; its variation beyond what is usual at its level; and its level, alone and as it lies to the
+markers' side. No one marker counts beyond a cap, so that its paralogues do not lead. The weights
+come from a logistic regression.
 """
 
 import numpy as np

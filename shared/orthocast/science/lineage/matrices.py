@@ -1,4 +1,8 @@
-"""Matrices as they were read, brought to one log scale and one name for each gene."""
+"""Matrices as they were read, brought to one log scale and one name for each gene.
+
+Counts are scaled to the median library. Genes are joined by name, or else in any letter case,
+identifier type or species (by ortholog), and keep the name that their first matrix gives them.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,8 @@
-"""Nanodissection's classifier: a linear SVM with genes as examples and samples as features."""
+"""Nanodissection's classifier: a linear SVM with genes as examples and samples as features.
+
+After Ju et al. (2013). Each tier is pooled with the more specific ones. The loss is the squared
+hinge, and the classes are balanced.
+"""
 
 import numpy as np
 

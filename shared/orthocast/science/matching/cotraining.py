@@ -1,4 +1,10 @@
-"""The paper's co-training: pairs on which the two views agree become examples for both."""
+"""The paper's co-training: pairs on which the two views agree become examples for both.
+
+After Wise et al. (2012), on the records that have both text (`lsa`) and expression (`metric`, over
+the 500 genes that vary most in both species). The paper leaves the metric's details to an earlier
+one, so that is our reading. With a validation split, the last round is the one before the first
+that recovers fewer of the pairs set aside.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

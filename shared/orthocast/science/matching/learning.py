@@ -1,4 +1,11 @@
-"""Learning a lexicon from titles and summaries. No label or list of diseases is used."""
+"""Learning a lexicon from titles and summaries. No label or list of diseases is used.
+
+- A term's weight is its IDF, times the square roots of how often it passes from a summary to its
+  title, and of how often it follows a phrase such as "patients with".
+- Term vectors are learnt so that a title picks out its own summary from a batch, once their shared
+  terms are removed. A text's topic is the weighted sum of its terms' vectors.
+- A gene's vector is the mean topic of the abstracts that name it.
+"""
 
 import re
 from collections.abc import Sequence
