@@ -11,13 +11,18 @@ from tests.prerequisites import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SCIENTISTS_PAGES = [
+    "accuracy",
+    "atlas",
     "compendium",
     "contrasts",
     "effects",
     "inputs",
     "lineage",
     "matching",
+    "model-card",
     "pathways",
+    "reports",
+    "translation",
     "warnings",
 ]
 

@@ -1,4 +1,10 @@
-"""How large a prediction should be and how far to trust it, learnt on held-out diseases."""
+"""How large a prediction should be and how far to trust it, learnt on held-out diseases.
+
+Fitted are the weights of `typical` and `specific`, the intervals, `p_direction` and the forecast of
+r. Intervals follow the gene's usual spread, and narrow by √(1 − r²). `p_direction` rises with the
+prediction times the trust that r is positive. With n training diseases, both it and the verdict's
+probability stay below (n + 1) / (n + 2).
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""A fitted ensemble. docs/translation.md describes the method."""
+"""A fitted ensemble. docs/translation.md describes the method.
+
+A tissue's usual response is the sum of its diseases' responses over their number plus 2, plus half
+the same over all tissues.
+"""
 
 from dataclasses import dataclass
 
