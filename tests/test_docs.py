@@ -7,6 +7,8 @@ import pytest
 
 from orthocast.usecases.demo import write_demo_inputs
 from orthocast.usecases.models import starter_model
+from orthocast.wire.collections import COLLECTIONS
+from orthocast_services.runtime.settings import Settings
 from tests.prerequisites import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,6 +46,14 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_manual_names_every_setting_and_collection_of_a_server():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    words = {word.removeprefix("ORTHOCAST_") for word in re.findall(r"\w+", manual)}
+    assert {name.upper() for name in Settings.model_fields} - words == set()
+    api = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    assert [name for name in COLLECTIONS if f"`{name}`" not in api] == []
 
 
 def examples(page, language="sh"):

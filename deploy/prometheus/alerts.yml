@@ -1,4 +1,4 @@
-# docs/monitoring.md says what to do about each. `namespace` exists only on Kubernetes.
+# docs/operations.md says what to do about each. `namespace` exists only on Kubernetes.
 groups:
   - name: orthocast
     rules:

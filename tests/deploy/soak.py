@@ -1,6 +1,20 @@
 """32 clients of mixed work on the compose file's services, amid kills and other faults.
 
-`python -m tests.deploy.soak [SECONDS]` runs it for ten minutes, or that long.
+`python -m tests.deploy.soak [SECONDS]` runs it for ten minutes, or that long. The test suite runs
+it for 30 seconds, which is too short to judge growth.
+
+Clients in two projects upload, delete, train, predict, explain, assess, match and rank simulated
+data, while each service and then MinIO gets SIGKILL and starts again. Meanwhile a third project
+stalls uploads and sends oversized ones, stored objects are damaged and repaired, the disk fills for
+a time, and a backup is taken. Clients wait up to five minutes for a server, and the servers' caches
+are cut to 16 MiB, so that they hide no leak. The soak fails if:
+
+- a client sees an error other than the full disk's, or a result that is not exactly the local one;
+- an acknowledged upload is missing or damaged at the end, a deleted one is back, or `check` finds
+  damage;
+- the backup, restored to an empty store, lacks an upload acknowledged before it began;
+- a server's memory passes its budget of 1.5 GiB, or grows by 64 MiB between the second and last
+  quarters of its longest life.
 """
 
 import random

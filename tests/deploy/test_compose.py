@@ -118,7 +118,7 @@ def test_the_alert_rules_pass_their_own_tests():
     subprocess.run([program("promtool"), "test", "rules", tests], check=True)
     for rule in ALERTS:
         assert f"alertname: {rule['alert']}" in tests.read_text()
-        assert f"`{rule['alert']}`" in (ROOT / "docs" / "monitoring.md").read_text()
+        assert f"`{rule['alert']}`" in (ROOT / "docs" / "operations.md").read_text()
 
 
 def test_prometheus_scrapes_every_metric_and_label_that_a_rule_or_panel_names(stack, client):

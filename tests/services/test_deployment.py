@@ -96,11 +96,7 @@ def test_the_whole_job_gives_the_local_files(
     assert asked["caller"] in key.err
 
 
-def test_the_documented_walk_through_works_with_grpcurl(
-    deployment, studies, matrix, model, tmp_path
-):
-    page = (ROOT / "docs" / "api.md").read_text()
-    script = "\n".join(re.findall(r"```bash\n(.*?)```", page, re.DOTALL))
+def test_the_example_walk_through_works_with_grpcurl(deployment, studies, matrix, model, tmp_path):
     for file in studies[0].parent.iterdir():
         (tmp_path / file.name).symlink_to(file)
     (tmp_path / "experiment.tsv").symlink_to(matrix)
@@ -108,13 +104,8 @@ def test_the_documented_walk_through_works_with_grpcurl(
         "ORTHOCAST_API_KEY": ADMIN_KEY,
         "PATH": f"{Path(program('grpcurl')).parent}{pathsep}{environ['PATH']}",
     }
-    subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", script],
-        cwd=tmp_path,
-        env=variables,
-        check=True,
-        timeout=300,
-    )
+    script = ROOT / "examples" / "grpcurl" / "walk-through.sh"
+    subprocess.run([script], cwd=tmp_path, env=variables, check=True, timeout=300)
     answer = pd.read_json(tmp_path / "prediction.json", typ="series", precise_float=True)
     (column,) = (each for each in answer["table"]["columns"] if each["name"] == "prediction")
     local = orthocast.predict(matrix, model=model, tissue="gut")

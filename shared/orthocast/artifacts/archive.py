@@ -1,6 +1,6 @@
 """A frozen dataclass as a zip archive: a JSON manifest, Parquet tables and `.npy` arrays.
 
-docs/stored-formats.md is the specification. Equal values give equal bytes.
+"Stored formats" in docs/architecture.md is the specification. Equal values give equal bytes.
 """
 
 import dataclasses
