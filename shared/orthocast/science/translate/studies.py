@@ -95,7 +95,8 @@ class Studies:
             source = self.compendium
             measures = source.effect, source.log2fc, source.qvalue, source.mean_expression
             profile = read_profile(*(values[row].astype(np.float32) for values in measures))
-            if len(self._profiles) < CACHED_PROFILES:
+            # Of ten times as many, too few would be found again to be worth the memory.
+            if len(self._profiles) < CACHED_PROFILES and len(self.kept) < 10 * CACHED_PROFILES:
                 self._profiles[row] = profile
         return profile
 
