@@ -73,7 +73,8 @@ def comparable_genes(values: Floats, design: Design) -> tuple[Floats, Floats]:
     by_variance = np.argsort(-variance)
     ordinary = by_variance[:: -(-len(variance) // GENES_COMPARED)]
     chosen = np.concatenate([by_variance[:CANDIDATE_GENES], ordinary])
-    adjusted = without_covariates(values.take(chosen, axis=1), design)
+    # `take` would first copy all of `values`, which is a slice of a wider array.
+    adjusted = without_covariates(np.ascontiguousarray(values[:, chosen]), design)
     return adjusted[:, : -len(ordinary)], adjusted[:, -len(ordinary) :]
 
 
@@ -153,7 +154,8 @@ def _swapped(profiles: Floats, is_case: Mask, distances: Floats) -> tuple[Mask, 
     another, or sit deep inside the other group.
     """
     moved, (own, other) = is_case.copy(), distances
-    for _ in range(min(MOST_SWAPPED, max(2, len(moved) // 6))):
+    is_hopeless = np.count_nonzero(other < own) > 0.1 * len(moved) + 4 * MOST_SWAPPED
+    for _ in range(0 if is_hopeless else min(MOST_SWAPPED, max(2, len(moved) // 6))):
         worst = np.argmax(own / (own + other + 1e-12))
         if other[worst] >= own[worst] or np.sum(moved == moved[worst]) < 3:
             break
