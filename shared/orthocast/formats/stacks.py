@@ -133,7 +133,8 @@ def _refuse_unlabelled(
     # R keeps row names distinct as Actb1, Actb.1 or Actb...7.
     last = genes.iloc[-100:]
     stems = last.str.extract(r"^(\D.*?)(?:\.+\d+|\d)$")[0]
-    is_renamed = (stems.isin(genes) | last.str.contains(r"\.\.\.\d")).mean() > 0.7
+    earlier = genes[genes.isin(stems.dropna())]  # `isin` is slow in the length of its argument
+    is_renamed = (stems.isin(earlier) | last.str.contains(r"\.\.\.\d")).mean() > 0.7
     is_repeated = len(genes) >= 1.8 * distinct and (
         genes[:distinct].nunique() >= 0.9 * distinct  # the list starts over
         or (
