@@ -124,7 +124,8 @@ def experiment_jobs(times: int) -> Iterator[Job]:
     mice = [written(simulate(10, "log values", n), f"mouse{n}.tsv") for n in range(3 * times)]
     yield Job("pathways", f"{200 * times:,} sets", {"source": mice[0], "gene_sets": gmt})
     size = f"{len(mice)} experiments"
-    yield Job("compare", size, {"experiments": mice})
+    for verb in "predict_many", "compare":
+        yield Job(verb, size, {"experiments": mice})
     manifest = pd.DataFrame({"id": range(len(mice)), "file": mice})
     yield Job("batch", size, {"manifest": written(manifest, "manifest.tsv")})
 
