@@ -14,8 +14,6 @@ from typing import Any
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 # Arrow's own allocator keeps a heap for each thread that ever served a call.
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-# Or BLAS's idle threads spin after each product, on the cores that other calls need.
-os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 from orthocast.errors import OrthocastError
 from orthocast.version import VERSION

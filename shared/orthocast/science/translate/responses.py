@@ -42,10 +42,8 @@ class Responses:
         return self.effects.astype(np.float32), self.tails.astype(np.float32)
 
     @cached_property
-    def _basis(self) -> tuple[Floats, Floats]:
-        """The tails as (orthologs, responses), and their products over all orthologs."""
-        basis = self.tails.T.astype(np.float32, order="C")
-        return basis, _products(basis)
+    def _gram(self) -> Floats:
+        return _products(self._arrays[1])
 
     @cached_property
     def _members(self) -> list[Any]:
@@ -62,14 +60,14 @@ class Responses:
         Minimises mean((tails − Σ wₖ·tailsₖ)²) + PENALTY · Σ wₖ² / priorₖ. A prior is the number of
         diseases in the response, and up to SAME_TISSUE times that in `tissue`.
         """
-        (basis, products), (response, _, tissues) = self._basis, self._members
+        basis, (response, _, tissues) = self._arrays[1], self._members
         local = self.shares((tissues == tissue) & bool(tissue))
         prior = np.bincount(response) * (1 + (SAME_TISSUE - 1) * local)
         # Few genes are missing, so taking theirs away is quicker than summing over the others.
-        missing, genes = basis.compress(~measured, axis=0), np.count_nonzero(measured)
-        gram = (products - _products(missing)).astype(np.float32) / genes + np.diag(PENALTY / prior)
+        missing, genes = basis.compress(~measured, axis=1), np.count_nonzero(measured)
+        gram = (self._gram - _products(missing)) / genes + np.diag(PENALTY / prior)
         known = tails.astype(np.float32) * measured
-        weights: Floats = GAIN * np.linalg.solve(gram, np.vecdot(self._arrays[1], known) / genes)
+        weights: Floats = GAIN * np.linalg.solve(gram, np.vecdot(basis, known) / genes)
         return weights
 
     def mix(self, weights: Floats) -> Floats:
@@ -79,8 +77,7 @@ class Responses:
         return mixed
 
 
-def _products(columns: Floats) -> Floats:
-    """In float64, so that as float32 they are the same on any number of threads."""
-    wide = columns.astype(float)
-    products: Floats = wide.T @ wide
+def _products(rows: Floats) -> Floats:
+    """Of each pair. A matrix product would wake BLAS's threads, and round by their number."""
+    products: Floats = np.vecdot(rows[:, None], rows)
     return products
