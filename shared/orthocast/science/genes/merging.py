@@ -75,7 +75,7 @@ def account(
     ]
     statuses, reasons, conditions = zip(*outcomes, strict=True)
     outcome = np.select(conditions, list(np.arange(len(outcomes))))
-    status, reason = (pd.array(texts, "str").take(outcome) for texts in (statuses, reasons))
+    status, reason = (pd.Index(texts).array.take(outcome) for texts in (statuses, reasons))
     entrez = pd.arrays.IntegerArray(resolution.entrez, resolution.entrez == UNKNOWN)
     columns = {"id": resolution.ids.array, "entrez": entrez, "symbol": resolution.symbols.array}
     return pd.DataFrame(columns | {"status": status, "reason": reason}, copy=False)
