@@ -81,6 +81,8 @@ def fill(client, folder):
         orthocast.build_atlas(studies, base=empty_atlas(), genes=genes), folder / "atlas"
     )
     client.upload(folder / "atlas")
+    mice = pd.DataFrame({"id": ["mice"], "species": "mouse", "title": "Simulated colon"})
+    client.suggest_pairs(index=client.build_index(mice, base=folder / "index", genes=genes))
     client.create_key("reader")
 
 

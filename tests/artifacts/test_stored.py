@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import orthocast
-from orthocast.notes import warnings_in
+from orthocast.notes import WarningNote, warnings_in
 from orthocast.report.evaluation import evaluation_page
 from orthocast.usecases.predict import assess, translate
 from orthocast.usecases.storage import KINDS
@@ -19,11 +19,11 @@ from orthocast.wire.collections import collection_of
 from tests.artifacts.samples import PROJECT, STORED
 from tests.servers import ADMIN_KEY, server_in_process
 
-# The kinds that a release lacked.
-NOT_YET = {("0.1.0.tar.xz", kind) for kind in ("atlas", "records", "suggestions")}
+RELEASES = sorted(STORED.glob("*.tar.xz"))
+first_release = pytest.mark.parametrize("client", RELEASES[:1], indirect=True, ids=["first"])
 
 
-@pytest.fixture(scope="module", params=sorted(STORED.glob("*.tar.xz")), ids=lambda path: path.name)
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda path: path.name)
 def client(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
     with tarfile.open(request.param) as archive:
@@ -40,11 +40,13 @@ def assert_holds(value, stored, archive):
     """Compare with the archive as the documented format reads, without Orthocast."""
     if isinstance(value, pd.DataFrame):
         table = pd.read_parquet(io.BytesIO(archive.read(stored)))
-        if "animal" in value:  # the pairs of format 1 were all mice
+        if "animal" in value and "animal" not in table:  # the pairs of format 1 were all mice
             table = table.rename(columns={"mouse": "animal"})
         pd.testing.assert_frame_equal(value[table.columns], table, check_column_type=False)
     elif isinstance(value, np.ndarray):
         np.testing.assert_array_equal(value, np.load(archive.open(stored)), strict=True)
+    elif isinstance(value, WarningNote):
+        assert value.document() == stored
     elif isinstance(stored, dict):
         for name, item in stored.items():
             assert_holds((value if isinstance(value, dict) else vars(value))[name], item, archive)
@@ -55,16 +57,27 @@ def assert_holds(value, stored, archive):
         assert value == stored
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
-def test_each_kind_opens_with_all_that_it_stored(client, kind, tmp_path, request):
-    if (request.node.callspec.params["client"].name, kind.name) in NOT_YET:
-        assert names(client, collection_of(kind.name)) == []
-        return
-    path = tmp_path / "artifact"
-    path.write_bytes(client.download(names(client, collection_of(kind.name))[0]))
+def test_the_newest_sample_has_every_kind_at_its_present_version():
+    with tarfile.open(RELEASES[-1]) as store:
+        contents = [store.extractfile(member).read() for member in store if member.isfile()]
+    archives = [zipfile.ZipFile(io.BytesIO(each)) for each in contents if each.startswith(b"PK")]
+    manifests = [json.loads(archive.read("manifest.json")) for archive in archives]
+    held = {(manifest["kind"], manifest["format_version"]) for manifest in manifests}
+    assert held == {(kind.name, kind.version) for kind in KINDS}
+
+
+def test_each_artifact_opens_with_all_that_it_stored(client, tmp_path):
+    stored = [name for kind in KINDS for name in names(client, collection_of(kind.name))[:1]]
+    assert len(stored) >= 9  # the kinds of the first release
+    for name in stored:
+        (tmp_path / "artifact").write_bytes(client.download(name))
+        assert_opens_whole(tmp_path / "artifact")
+
+
+def assert_opens_whole(path):
     with zipfile.ZipFile(path) as archive:
         manifest = json.loads(archive.read("manifest.json"))
-        if (kind.name, manifest["format_version"]) == ("model", 1):  # these are converted
+        if (manifest["kind"], manifest["format_version"]) == ("model", 1):  # these are converted
             del manifest["fields"]["ensemble"], manifest["fields"]["assessor"]
         assert_holds(orthocast.load(path), manifest["fields"], archive)
 
@@ -80,6 +93,7 @@ def test_the_aliased_model_repeats_the_labelled_prediction(client):
         np.testing.assert_allclose(np.sort(again[column]), np.sort(stored[column]), atol=1e-5)
 
 
+@first_release
 def test_a_first_model_keeps_its_tissue_and_follows_the_experiment(client, tmp_path):
     (prediction,) = names(client, "predictions", labels={"sample": "S-1"})
     (effects,) = names(client, "effects", labels={"sample": "S-1"})
@@ -100,6 +114,7 @@ def test_a_first_model_keeps_its_tissue_and_follows_the_experiment(client, tmp_p
     assert len(assess(effects, model, classifier="paper").votes) == 117
 
 
+@first_release
 def test_an_evaluation_still_has_its_document_and_its_page(client, tmp_path):
     (tmp_path / "scores").write_bytes(client.download(names(client, "evaluations")[0]))
     evaluation = orthocast.load(tmp_path / "scores")
@@ -115,4 +130,5 @@ def test_the_index_answers_a_query(client):
 def test_keys_and_operations_are_still_known(client):
     assert [key["role"] for key in client.list("keys")] == ["ROLE_READER"]
     made = {client.wait(operation) for operation in names(client, "operations")}
-    assert made == {*names(client, "models"), *names(client, "evaluations")}
+    assert made >= {*names(client, "models"), *names(client, "evaluations")}
+    assert all(map(client.get, made))
