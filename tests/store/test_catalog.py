@@ -5,12 +5,7 @@ from itertools import count, islice
 import pytest
 
 from orthocast.artifacts.archive import content_hash
-from orthocast.errors import (
-    ConflictError,
-    CorruptError,
-    NotFoundError,
-    PreconditionError,
-)
+from orthocast.errors import ConflictError, CorruptError, NotFoundError, PreconditionError
 from orthocast.store.catalog import Catalog
 from orthocast.store.deletion import Deletion, labelled
 from orthocast.store.entries import Entry

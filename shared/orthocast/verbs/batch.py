@@ -18,10 +18,7 @@ from orthocast.usecases.batch import Backend, find_file, run_batch
 from orthocast.usecases.genes import GENES, gene_table
 from orthocast.usecases.result_folder import TableFormat
 from orthocast.verbs.context import Context
-from orthocast.verbs.options import (
-    InputFile,
-    Option,
-)
+from orthocast.verbs.options import InputFile, Option
 from orthocast.verbs.predict import predict
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result

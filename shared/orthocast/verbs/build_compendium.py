@@ -11,12 +11,7 @@ from orthocast.usecases.compendium import COMPENDIUM, assemble_compendium
 from orthocast.usecases.genes import GENES
 from orthocast.usecases.studies import read_pairs
 from orthocast.verbs.context import Context
-from orthocast.verbs.options import (
-    InputFile,
-    InputStudies,
-    Option,
-    Stored,
-)
+from orthocast.verbs.options import InputFile, InputStudies, Option, Stored
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import GenesOption, RunnerOption, StatisticOption

@@ -14,12 +14,7 @@ from orthocast.usecases.matching.indexing import INDEX, index_sources
 from orthocast.usecases.matching.sources import IndexSource
 from orthocast.usecases.studies import read_pairs
 from orthocast.verbs.context import Context
-from orthocast.verbs.options import (
-    InputFile,
-    InputRecords,
-    Option,
-    Stored,
-)
+from orthocast.verbs.options import InputFile, InputRecords, Option, Stored
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import GenesOption, RunnerOption

@@ -14,20 +14,10 @@ from orthocast.usecases.compendium import COMPENDIUM, learnt_from
 from orthocast.usecases.evaluate import EVALUATION
 from orthocast.usecases.genesets import GeneSets, open_pathways
 from orthocast.verbs.context import Context
-from orthocast.verbs.options import (
-    InputGeneSets,
-    Option,
-    OutputFile,
-)
+from orthocast.verbs.options import InputGeneSets, Option, OutputFile
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
-from orthocast.verbs.shared_options import (
-    HTML,
-    BaseModel,
-    CompendiumArgument,
-    RunnerOption,
-    Seed,
-)
+from orthocast.verbs.shared_options import HTML, BaseModel, CompendiumArgument, RunnerOption, Seed
 from orthocast.verbs.verb import verb
 
 

@@ -9,9 +9,7 @@ from orthocast.formats.datasets import dataset_frame
 from orthocast.usecases.effects import DATASET
 from orthocast.usecases.fetch import fetch_dataset
 from orthocast.verbs.context import Context
-from orthocast.verbs.options import (
-    Option,
-)
+from orthocast.verbs.options import Option
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 from orthocast.verbs.verb import verb

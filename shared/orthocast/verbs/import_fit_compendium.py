@@ -13,9 +13,7 @@ from orthocast.usecases.compendium import assemble_compendium
 from orthocast.usecases.effects import open_dataset
 from orthocast.usecases.genes import GENES
 from orthocast.verbs.context import Context
-from orthocast.verbs.options import (
-    InputFile,
-)
+from orthocast.verbs.options import InputFile
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import GenesOption, RunnerOption

@@ -9,9 +9,7 @@ from orthocast.options import several
 from orthocast.science.genes import GeneTable
 from orthocast.usecases import genes
 from orthocast.verbs.context import Context
-from orthocast.verbs.options import (
-    InputFile,
-)
+from orthocast.verbs.options import InputFile
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 from orthocast.verbs.verb import verb

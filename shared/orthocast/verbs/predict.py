@@ -21,12 +21,7 @@ from orthocast.usecases.genesets import GeneSets
 from orthocast.usecases.predict import PREDICTION, translate
 from orthocast.verbs.context import Context
 from orthocast.verbs.experiment import AnimalInput, TranslationRequest
-from orthocast.verbs.options import (
-    InputGeneSets,
-    InputRankings,
-    NameList,
-    Stored,
-)
+from orthocast.verbs.options import InputGeneSets, InputRankings, NameList, Stored
 from orthocast.verbs.reporting import ReportRequest
 from orthocast.verbs.result import Result
 from orthocast.verbs.verb import verb

@@ -13,9 +13,7 @@ from orthocast.usecases.matching.indexing import with_known_pairs
 from orthocast.usecases.matching.stored import SUGGESTIONS, Suggestions
 from orthocast.verbs.build_index import KnownPairs
 from orthocast.verbs.context import Context
-from orthocast.verbs.options import (
-    Option,
-)
+from orthocast.verbs.options import Option
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import IndexOption, RunnerOption

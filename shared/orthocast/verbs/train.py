@@ -13,9 +13,7 @@ from orthocast.science.translate.training import Folds, train_model
 from orthocast.usecases.compendium import COMPENDIUM, learnt_from
 from orthocast.usecases.models import MODEL
 from orthocast.verbs.context import Context
-from orthocast.verbs.options import (
-    Option,
-)
+from orthocast.verbs.options import Option
 from orthocast.verbs.request import Request
 from orthocast.verbs.result import Result
 from orthocast.verbs.shared_options import (

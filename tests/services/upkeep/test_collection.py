@@ -11,13 +11,7 @@ import pytest
 from google.longrunning.operations_pb2 import CancelOperationRequest
 from minio.versioningconfig import VersioningConfig
 
-from orthocast.errors import (
-    AccessError,
-    InputError,
-    LimitError,
-    NotFoundError,
-    PreconditionError,
-)
+from orthocast.errors import AccessError, InputError, LimitError, NotFoundError, PreconditionError
 from orthocast.store.catalog import Catalog
 from orthocast.store.entries import Entry
 from orthocast.store.layout import prepare

@@ -11,11 +11,7 @@ from orthocast.errors import InputError
 from orthocast.missing import GAPS, MAY_BE_LEVELS
 from orthocast.notes import WarningNote
 from orthocast.science.arrays import Floats
-from orthocast.science.effects.contrast import (
-    MIN_SAMPLES,
-    covariate_table,
-    samples_having,
-)
+from orthocast.science.effects.contrast import MIN_SAMPLES, covariate_table, samples_having
 from orthocast.science.effects.design import group_design, slope_design
 from orthocast.science.effects.linear import Design
 from orthocast.wording import listing

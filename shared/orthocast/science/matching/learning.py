@@ -18,13 +18,7 @@ from orthocast.provenance import Provenance
 from orthocast.science.arrays import Floats, Ints
 from orthocast.science.matching.lexicon import Lexicon, dampened
 from orthocast.science.matching.sparse import Sparse, rows_holding, unit_rows, weighted_unit_rows
-from orthocast.science.matching.words import (
-    STOP_WORDS,
-    count_terms,
-    count_words,
-    plain,
-    spellings,
-)
+from orthocast.science.matching.words import STOP_WORDS, count_terms, count_words, plain, spellings
 
 MIN_ABSTRACTS = 4  # that use a term, for it to have a vector
 DIMENSIONS = 192

@@ -6,12 +6,7 @@ from typing import Self
 import numpy as np
 
 from orthocast.science.arrays import Floats, Ints
-from orthocast.science.matching.sparse import (
-    Sparse,
-    rows_holding,
-    unit_rows,
-    weighted_unit_rows,
-)
+from orthocast.science.matching.sparse import Sparse, rows_holding, unit_rows, weighted_unit_rows
 
 MAX_DIMENSIONS = 670  # the paper's default
 CANDIDATES = 16
