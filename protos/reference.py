@@ -40,7 +40,7 @@ Described = tuple[DescriptorProto, Place, Comments]
 def reference_page(descriptors: bytes) -> str:
     """`descriptors` is protoc's descriptor set, with source information."""
     files = [(file, _comments(file)) for file in FileDescriptorSet.FromString(descriptors).file]
-    messages = {
+    messages: dict[str, Described] = {
         message.name: (message, (file.MESSAGE_TYPE_FIELD_NUMBER, at), comments)
         for file, comments in files
         for at, message in enumerate(file.message_type)
