@@ -160,6 +160,13 @@ def test_a_table_of_results_is_refused():
         orthocast.lineage(results, KNOWN)
 
 
+def test_a_long_table_of_contrasts_is_refused():
+    results = MATRIX.iloc[:, :1].set_axis(["log2fc"], axis=1).rename_axis("symbol").reset_index()
+    long = pd.concat([results.assign(contrast=name) for name in ("low", "high")])
+    with pytest.raises(InputError, match="several comparisons"):
+        orthocast.lineage(long, KNOWN)
+
+
 def test_a_stored_ranking_reads_back_the_same():
     ranking = rank_by_lineage([read_dataset(MATRIX)], KNOWN)
     stored = RANKING.unpack(RANKING.pack(ranking)).frame()

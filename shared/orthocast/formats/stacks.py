@@ -130,9 +130,11 @@ def _refuse_unlabelled(
     distinct = genes.nunique()
     if distinct < 100:
         return
-    # R keeps row names distinct as Actb1, Actb.1 or Actb...7.
+    # R keeps row names distinct as Actb1, Actb.1 or Actb...7. The first two have one ending for a
+    # whole table, which tells them from genes that are merely numbered.
     last = genes.iloc[-100:]
-    stems = last.str.extract(r"^(\D.*?)(?:\.+\d+|\d)$")[0]
+    parts = last.str.extract(r"^(\D.*?)(\.+\d+|\d)$")
+    stems = parts[0].where(parts[1].isin(parts[1].mode()[:1]))
     earlier = genes[genes.isin(stems.dropna())]  # `isin` is slow in the length of its argument
     is_renamed = (stems.isin(earlier) | last.str.contains(r"\.\.\.\d")).mean() > 0.7
     is_repeated = len(genes) >= 1.8 * distinct and (

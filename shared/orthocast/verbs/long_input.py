@@ -10,7 +10,7 @@ from orthocast.errors import InputError
 from orthocast.options import several
 from orthocast.science.effects.from_plan import long_table
 from orthocast.usecases.contrasts import contrasts_in
-from orthocast.usecases.titles import named_experiments
+from orthocast.usecases.titles import Experiments, named_experiments
 from orthocast.verbs.context import Context
 from orthocast.verbs.options import InputExperiment, InputExperiments, OutputFile
 from orthocast.verbs.request import Request
@@ -30,6 +30,8 @@ def answer_each(
         return None
     for field, value in given:
         if isinstance(field.option, InputExperiments):
+            if field.type not in (Experiments, Experiments | None):  # it takes only matrices
+                return None
             named = named_experiments(value)
             experiments = {
                 label: part
