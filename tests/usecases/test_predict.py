@@ -18,7 +18,8 @@ from tests.simulated import experiment
 
 COLUMNS = (
     "mouse_entrez mouse_symbol human_entrez human_symbol mouse_log2fc mouse_effect prediction "
-    "percentile low high p_direction typical specific fit_prediction fit_low fit_high"
+    "percentile low high p_direction typical specific fit_prediction fit_low fit_high "
+    "direction change"
 )
 
 
