@@ -56,19 +56,11 @@ def main():
             server.terminate()
             log = server.communicate()[1]
     assert server.returncode == 0, log
-    written = [
-        "find",
-        "/",
-        "-xdev",
-        "-path",
-        "/tmp",
-        "-prune",
-        "-o",
-        "-uid",
-        str(os.getuid()),
-        "-print",
-    ]
-    assert not subprocess.run(written, capture_output=True).stdout, "it wrote outside /tmp"
+    # The image itself gives this user the empty folder for a volume.
+    ours = f"-uid {os.getuid()} ! -path /var/lib/orthocast"
+    search = f"find / -xdev -path /tmp -prune -o {ours} -print"
+    written = subprocess.run(search.split(), capture_output=True, text=True).stdout
+    assert not written, f"it wrote outside /tmp: {written}"
 
 
 if __name__ == "__main__":
