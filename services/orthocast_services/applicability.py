@@ -3,4 +3,4 @@
 from orthocast.verbs.demo import demo
 from orthocast_services.runtime.service import Service
 
-SERVICE = Service({}, warm=demo)
+SERVICE = Service({}, warm=demo, portable=True)

@@ -1,5 +1,6 @@
 """A server's child, which runs the calls that `runtime/lanes.py` sends to its standard input."""
 
+import gc
 import os
 import signal
 import socket
@@ -8,22 +9,26 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from functools import partial
+from operator import attrgetter
 from typing import Any, NoReturn
 
+from google.protobuf.message import Message
+
 from orthocast.errors import OrthocastError
+from orthocast.tuning import tune_process
 from orthocast_services.runtime.call import Call
 from orthocast_services.runtime.envelope import Envelope
-from orthocast_services.runtime.interpreter import prepare_interpreter
 from orthocast_services.runtime.lanes import Encoded, Job, Link, Outcome, Question
 from orthocast_services.runtime.memory import Reservation
 from orthocast_services.runtime.process import Process
-from orthocast_services.runtime.telemetry import domain_error, json_logger
+from orthocast_services.runtime.telemetry import domain_error, json_logger, log_warnings
 from orthocast_services.runtime.ticket import Ticket
 from orthocast_services.services import SERVICES, load_services
-from orthocast_services.verbs import PORTABLE
 
 ORPHAN_SECONDS = 0.2
+CONNECTED_SECONDS = 0.05  # for which a caller is taken to stay, since work checks very often
 
 
 class _Server:
@@ -31,6 +36,14 @@ class _Server:
 
     def __init__(self, link: Link) -> None:
         self._link, self._lock = link, threading.Lock()
+        self._seen = time.monotonic()
+
+    def is_connected(self) -> bool:
+        if time.monotonic() - self._seen > CONNECTED_SECONDS:
+            if not self.ask("envelope.is_connected"):
+                return False
+            self._seen = time.monotonic()
+        return True
 
     def ask(self, method: str, *arguments: Any, **options: Any) -> Any:
         with self._lock:
@@ -50,7 +63,8 @@ class _Server:
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the server ends it, once its calls are done
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
-    prepare_interpreter(log := json_logger(sys.stderr))
+    tune_process()
+    log_warnings(log := json_logger(sys.stderr))
     link = Link(socket.socket(fileno=sys.stdin.fileno()))
     with suppress(EOFError, ConnectionError):
         settings, names = link.receive()
@@ -58,8 +72,9 @@ def main() -> None:
         process, server = Process(settings, services, log), _Server(link)
         quotas = type(process.catalog.quotas)
         process.catalog.quotas = server.lend(quotas, "process.catalog.quotas", "spend")
-        for name in services.keys() & PORTABLE:
-            services[name].warm()
+        for service in filter(attrgetter("portable"), services.values()):
+            service.warm()
+        gc.freeze()
         link.send(os.getpid())
         while True:
             link.send(_carry_out(link.receive(), process, server))
@@ -72,7 +87,7 @@ def _carry_out(job: Job, process: Process, server: _Server) -> Outcome:
         authorization=job.authorization,
         more=iter(()),
         seconds_left=lambda: end - time.monotonic(),
-        is_connected=partial(server.ask, "envelope.is_connected"),
+        is_connected=server.is_connected,
         disconnect=partial(server.ask, "envelope.disconnect"),
         logged={},
     )
@@ -81,17 +96,19 @@ def _carry_out(job: Job, process: Process, server: _Server) -> Outcome:
     )
     held = "expect", "hold", "take_turn", "give_turn"
     ticket = server.lend(Ticket, "ticket", *held, memory=memory, has_lane=True)
-    request = job.request.parsed()
-    call = Call(process, job.caller, job.project, request, envelope, ticket)
-    handlers = (service.handlers.get(type(request)) for service in process.services.values())
+    call = Call(process, job.caller, job.project, job.request.parsed(), envelope, ticket)
     try:
         with memory.reading():
-            answer = next(filter(None, handlers))(call, request)
-        sent = list(map(Encoded.of, answer)) if isinstance(answer, Iterator) else Encoded.of(answer)
+            return Outcome(_encoded(job.work(call)), envelope.logged)
     except Exception as error:
-        known = domain_error(error, process.log, job.request_id)
-        return Outcome(type(known)(known.reason, known.message), envelope.logged)
-    return Outcome(sent, envelope.logged)
+        # A copy has no traceback, which would hold on to all that the call had read.
+        return Outcome(copy(domain_error(error, process.log, job.request_id)), envelope.logged)
+
+
+def _encoded(answer: Any) -> Any:
+    if isinstance(answer, Iterator):
+        return iter([Encoded.of(message) for message in answer])
+    return Encoded.of(answer) if isinstance(answer, Message) else answer
 
 
 def _end_with(parent: int) -> NoReturn:

@@ -3,4 +3,4 @@
 from orthocast.usecases.genes import gene_table
 from orthocast_services.runtime.service import Service
 
-SERVICE = Service({}, warm=gene_table)
+SERVICE = Service({}, warm=gene_table, portable=True)

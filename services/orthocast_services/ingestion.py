@@ -1,11 +1,13 @@
 """The ingestion service: uploads, objects in buckets and GEO series → checked datasets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import partial
 
 from orthocast import limits
 from orthocast.errors import InputError, NotFoundError
 from orthocast.formats.sources import Upload
 from orthocast.science.dataset import SPECIES, Dataset
+from orthocast.store.catalog import Entry
 from orthocast.store.s3 import Revision, S3Store
 from orthocast.usecases.effects import DATASET, check_species, open_dataset
 from orthocast.usecases.genes import GENES, gene_table
@@ -18,16 +20,25 @@ from orthocast_services.runtime.inputs import allowed_object
 from orthocast_services.runtime.service import Service
 from orthocast_services.verbs import result_for
 
+PORTABLE_BYTES = 16 * 2**20  # a larger upload is not copied to another process
+
 
 def upload_dataset(
     call: Call, request: pb.UploadDatasetRequest
 ) -> Iterator[pb.UploadDatasetResponse]:
     if request.validate_only:
-        options = Experiment(options=request.options)
-        account = result_for("validate", call, options, source=_uploaded(call, request)).value
+        options, dataset = Experiment(options=request.options), _parsed(request, _gather(call))
+        account = result_for("validate", call, options, source=dataset).value
         return (pb.UploadDatasetResponse(account=part) for part in parts_of(account))
-    dataset = call.create(DATASET, lambda: _accepted(call, request))
-    return iter([pb.UploadDatasetResponse(dataset=dataset)])
+
+    def stage() -> Entry:
+        if request.options.species not in ("", *SPECIES):
+            raise InputError("BAD_OPTION", f"`species` is one of {', '.join(SPECIES)}.")
+        work = partial(_staged, uploads := _gather(call))
+        is_small = sum(len(upload.content) for upload in uploads) <= PORTABLE_BYTES
+        return call.in_any_lane(work) if is_small else work(call)
+
+    return iter([pb.UploadDatasetResponse(dataset=call.publish(stage))])
 
 
 def describe_input(call: Call, request: pb.DescribeInputRequest) -> pb.Input:
@@ -35,25 +46,20 @@ def describe_input(call: Call, request: pb.DescribeInputRequest) -> pb.Input:
     return pb.Input(size_bytes=revision.size, etag=revision.etag)
 
 
-def _accepted(call: Call, request: pb.UploadDatasetRequest) -> Dataset:
+def _staged(uploads: list[Upload], call: Call) -> Entry:
     """A patient's data that was sent by mistake must not stay."""
-    options = request.options
-    stated = next((species for species in SPECIES if species == options.species), None)
-    if options.species and not stated:
-        raise InputError("BAD_OPTION", f"`species` is one of {', '.join(SPECIES)}.")
-    dataset = _uploaded(call, request)
-    if stated or request.allowed_species:
+    request, options = call.request, call.request.options
+    dataset = _parsed(request, uploads)
+    if options.species or request.allowed_species:
         genes = call.consult(GENES, options.genes) if options.genes else None
+        stated = options.species or None
         check_species(dataset, request.allowed_species, species=stated, genes=genes)
-    return dataset
+    return call.stage(DATASET, dataset)
 
 
-def _uploaded(call: Call, request: pb.UploadDatasetRequest) -> Dataset:
-    extras = [name for name in ("platform", "samples") if request.HasField(name)]
-    headers = [*request.files, *(getattr(request, name) for name in extras)]
-    uploads = _gather(call, headers)
+def _parsed(request: pb.UploadDatasetRequest, uploads: list[Upload]) -> Dataset:
     files = uploads[: len(request.files)]
-    extra = dict(zip(extras, uploads[len(files) :], strict=True))
+    extra = dict(zip(_extras(request), uploads[len(files) :], strict=True))
     return open_dataset(
         unpack_upload(DATASET, files[0].content) if request.packed and files else files,
         platform=extra.get("platform"),
@@ -62,8 +68,14 @@ def _uploaded(call: Call, request: pb.UploadDatasetRequest) -> Dataset:
     )
 
 
-def _gather(call: Call, headers: Sequence[FileHeader]) -> list[Upload]:
+def _extras(request: pb.UploadDatasetRequest) -> dict[str, FileHeader]:
+    sent = (name for name in ("platform", "samples") if request.HasField(name))
+    return {name: getattr(request, name) for name in sent}
+
+
+def _gather(call: Call) -> list[Upload]:
     """Files that are sent and files in buckets count together, before any of them is read."""
+    headers = [*call.request.files, *_extras(call.request).values()]
     limits.SAMPLES.check(len(headers) - 2)  # a file each, besides the platform and the sheet
     objects = {header.uri: _find(call, header.uri) for header in headers if header.uri}
     sent = [header for header in headers if not header.uri]
@@ -93,4 +105,5 @@ def _read(bucket: S3Store, revision: Revision) -> Upload:
 SERVICE = Service(
     {pb.UploadDatasetRequest: upload_dataset, pb.DescribeInputRequest: describe_input},
     warm=gene_table,
+    portable=True,
 )

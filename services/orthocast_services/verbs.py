@@ -29,13 +29,10 @@ from orthocast.wire.table import parts_of
 from orthocast_services.context import CallContext, ProjectContext
 from orthocast_services.requests import SentStudies, request_of
 from orthocast_services.runtime.call import Call
-from orthocast_services.runtime.lanes import Portable
+from orthocast_services.runtime.lanes import Work
 from orthocast_services.runtime.names import parse
 from orthocast_services.runtime.service import Service
 from orthocast_services.runtime.workspace import Workspace
-
-# The others wait on the network, or keep artifacts that are too large to hold in every process.
-PORTABLE = "effects", "prediction", "applicability"
 
 
 def with_verbs(name: str, service: Service) -> Service:
@@ -48,9 +45,10 @@ def with_verbs(name: str, service: Service) -> Service:
             if response == "Operation":
                 handlers[message], jobs[message] = partial(_start, verb), partial(_work, verb)
             else:
-                handler = partial(_answer, verb, _RESPONSES[response])
-                is_portable = name in PORTABLE and not method.client_streaming
-                handlers[message] = Portable(handler) if is_portable else handler
+                # A download would only wait in its lane, and an upload comes to the server alone.
+                stays = not service.portable or verb.name == "fetch" or method.client_streaming
+                work = partial(_answer, verb.name, response)
+                handlers[message] = partial(_here if stays else _anywhere, work)
     return replace(service, handlers=handlers, jobs=jobs)
 
 
@@ -60,9 +58,18 @@ def result_for(verb: str, call: Call, message: Any, **given: Any) -> Result[Any]
     return found.function(request_of(found.request, message, call, **given), CallContext(call))
 
 
-def _answer(verb: Verb, respond: Callable[..., Any], call: Call, message: Any) -> Any:
-    context = CallContext(call)
-    return respond(verb.function(request_of(verb.request, message, call), context), context)
+def _here(work: Work, call: Call, message: Any) -> Any:
+    return work(call)
+
+
+def _anywhere(work: Work, call: Call, message: Any) -> Any:
+    return call.in_any_lane(work)
+
+
+def _answer(name: str, response: str, call: Call) -> Any:
+    verb, context = verb_named(name), CallContext(call)
+    result = verb.function(request_of(verb.request, call.request, call), context)
+    return _RESPONSES[response](result, context)
 
 
 def _start(verb: Verb, call: Call, message: Any) -> Operation:

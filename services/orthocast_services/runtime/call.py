@@ -24,7 +24,7 @@ from orthocast.wire.chunks import assemble, chunks_of
 from orthocast_services.runtime.access import admit
 from orthocast_services.runtime.callers import Caller
 from orthocast_services.runtime.envelope import Envelope
-from orthocast_services.runtime.lanes import Encoded
+from orthocast_services.runtime.lanes import Encoded, Work
 from orthocast_services.runtime.names import Name, checked_labels, parse
 from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.queue import OperationRecord, operation_of
@@ -97,11 +97,8 @@ class Call(Workspace):
         self.envelope.checkpoint()
         return staged
 
-    def create(self, kind: Kind[Value], make: Callable[[], Value]) -> Artifact:
-        """Store what `make` returns, unless this request was carried out before."""
-        return self.publish(lambda: self.stage(kind, make()))
-
     def publish(self, stage: Callable[[], Entry]) -> Artifact:
+        """Show what `stage` stores, unless this request was carried out before."""
         catalog, labels = self.process.catalog, checked_labels(self.request.labels)
         name = self.once(lambda: catalog.publish(stage()).name)
         return artifact_of(catalog.get(name), labels)
@@ -123,6 +120,10 @@ class Call(Workspace):
     def runner(self) -> Runner:
         """For work within the call. It stops when the caller gives up."""
         return self.process.runner(lambda stage, done, total: self.envelope.checkpoint())
+
+    def in_any_lane(self, work: Work) -> Any:
+        """What `work(call)` returns, in this process or a child."""
+        return self.process.lanes.run(work, self)
 
     def new_name(self, collection: str) -> str:
         """A fresh name, or the one that this request got before."""

@@ -1,6 +1,6 @@
 """The processes in which calls compute: the server's own, and a child for each further core.
 
-The server alone listens, admits and keeps count. A child runs one handler at a time, and asks the
+The server alone listens, admits and keeps count. A child does one job at a time, and asks the
 server for all that calls share, so every limit holds for them together.
 """
 
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 CROWDED_CALLS = 16  # that find every lane taken, before one more is started
 WAIT_SECONDS = 0.05  # for a lane. Its holder may be slow, or only waiting for the store
 BUFFER_BYTES = 2**22
+
+# A module's function, or a partial of one, that needs only the call's request and the store.
+Work = Callable[["Call"], Any]
 
 
 class Link:
@@ -67,6 +70,7 @@ class Encoded:
 
 @dataclass(frozen=True)
 class Job:
+    work: Work
     request: Encoded
     caller: Caller
     project: str
@@ -86,18 +90,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Outcome:
-    answer: Encoded | list[Encoded] | OrthocastError
+    answer: Any  # what the work returned, with each message `Encoded`, or its OrthocastError
     logged: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Portable:
-    """A handler that needs only its request and the store, so any lane can run it."""
-
-    handler: Callable[["Call", Any], Any]
-
-    def __call__(self, call: "Call", request: Message) -> Any:
-        return call.process.lanes.answer(self.handler, call, request)
 
 
 class _Child:
@@ -111,10 +105,10 @@ class _Child:
             )
         self.link = Link(ours)
 
-    def run(self, call: "Call", request: Message) -> Outcome:
+    def run(self, work: Work, call: "Call") -> Outcome:
         envelope = call.envelope
         identity = call.caller, call.project, envelope.request_id, envelope.authorization
-        self.link.send(Job(Encoded.of(request), *identity, envelope.seconds_left()))
+        self.link.send(Job(work, Encoded.of(call.request), *identity, envelope.seconds_left()))
         while isinstance(heard := self.link.receive(), Question):
             try:
                 reply = attrgetter(heard.method)(call)(*heard.arguments, **heard.options)
@@ -136,20 +130,19 @@ class Lanes:
     def __init__(self, settings: Settings, services: Mapping[str, Service], log: Any) -> None:
         alone = {"processes": 1, "cache_bytes": min(settings.cache_bytes, CHILD_CACHE_BYTES)}
         self._setup, self._log = (settings.model_copy(update=alone), list(services)), log
-        handlers = (each for service in services.values() for each in service.handlers.values())
-        is_portable = any(isinstance(each, Portable) for each in handlers)
+        is_portable = any(service.portable for service in services.values())
         self.most_children = settings.processes - 1 if is_portable else 0
         self._children: set[_Child] = set()
         self._free: list[_Child | None] = [None]  # None is this process
         self._crowded = 0
         self._changed = threading.Condition()
 
-    def answer(self, handler: Callable[["Call", Any], Any], call: "Call", request: Message) -> Any:
+    def run(self, work: Work, call: "Call") -> Any:
         if call.ticket.has_lane or not (taken := self._take()):
-            return handler(call, request)
+            return work(call)
         call.ticket.has_lane, (child,) = True, taken
         try:
-            return self._run_in(child, call, request) if child else handler(call, request)
+            return self._run_in(child, work, call) if child else work(call)
         finally:
             call.ticket.has_lane = False
             self._give(child)
@@ -183,15 +176,15 @@ class Lanes:
             self._log.info("child ready", pid=child.link.receive())
             self._give(child)
 
-    def _run_in(self, child: _Child, call: "Call", request: Message) -> Any:
+    def _run_in(self, child: _Child, work: Work, call: "Call") -> Any:
         with self._using(child):
-            outcome = child.run(call, request)
+            outcome = child.run(work, call)
         for name, value in outcome.logged.items():
             earlier = call.envelope.logged.get(name, [])
             call.envelope.logged[name] = earlier + value if isinstance(value, list) else value
         if isinstance(answer := outcome.answer, OrthocastError):
             raise answer
-        return iter(answer) if isinstance(answer, list) else answer.parsed()
+        return answer.parsed() if isinstance(answer, Encoded) else answer
 
     @contextmanager
     def _using(self, child: _Child) -> Iterator[None]:

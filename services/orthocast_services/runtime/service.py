@@ -13,9 +13,11 @@ class Service:
 
     A handler is `(call, request) -> response`, or an iterator of them if the method streams. A job
     is `(workspace, request, runner) -> staged entry`, and runs once `call.start_operation()` has
-    queued its request. `warm` loads and compiles whatever a first call would wait for.
+    queued its request. `warm` loads and compiles whatever a first call would wait for. A
+    `portable` service hands work to `Call.in_any_lane`, so child processes warm it too.
     """
 
     handlers: Mapping[type[Message], Callable[[Any, Any], Any]]
     jobs: Mapping[type[Message], Callable[[Any, Any, Any], Any]] = field(default_factory=dict)
     warm: Callable[[], object] = lambda: None
+    portable: bool = False

@@ -5,6 +5,7 @@ Error messages quote users' cells, so none is ever logged: only reasons, types a
 
 import logging
 import traceback
+import warnings
 from typing import Any, TextIO
 
 import structlog
@@ -25,6 +26,13 @@ def json_logger(stream: TextIO, least_level: int = logging.NOTSET) -> Any:
         ],
         structlog.make_filtering_bound_logger(least_level),
     ).bind()
+
+
+def log_warnings(log: Any) -> None:
+    """Without their text, which may quote a user's data."""
+    warnings.showwarning = lambda message, category, filename, lineno, file=None, line=None: (
+        log.warning("warning", type=category.__name__, place=f"{filename}:{lineno}")
+    )
 
 
 def domain_error(error: Exception, log: Any, request_id: str) -> OrthocastError:

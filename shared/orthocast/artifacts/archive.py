@@ -154,8 +154,10 @@ def _opened(content: bytes | Path, what: str) -> Iterator[tuple[_Archive, Any]]:
 def _encode(value: Any, path: str, members: Members) -> Any:
     """The JSON form of `value`, in which a table or an array is the name of its member."""
     if isinstance(value, pd.DataFrame):
-        table, buffer = pa.Table.from_pandas(value), io.BytesIO()
-        pq.write_table(table, buffer, compression="zstd", use_dictionary=False)
+        table, buffer = pa.Table.from_pandas(value, nthreads=1), pa.BufferOutputStream()
+        pq.write_table(
+            table, buffer, compression="zstd", use_dictionary=False, write_statistics=False
+        )
         members[name := f"{path}.parquet"] = [buffer.getvalue()]
         return name
     if isinstance(value, np.ndarray):

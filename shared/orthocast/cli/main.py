@@ -11,6 +11,7 @@ from orthocast.cli import compendium
 from orthocast.cli.destinations import guard_commands
 from orthocast.cli.spelling import spelt
 from orthocast.errors import OrthocastError
+from orthocast.tuning import tune_process
 from orthocast.verbs import VERBS, summary_of, verb_named
 from orthocast.version import VERSION
 
@@ -93,6 +94,7 @@ def _fail(cause: str, status: int) -> int:
 def main() -> None:
     # A short run is mostly imports, which make no garbage: collect rarely, and not at exit.
     gc.set_threshold(200_000)
+    tune_process()
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

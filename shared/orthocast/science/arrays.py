@@ -12,6 +12,8 @@ Mask = NDArray[np.bool_]
 
 def descending(values: Floats) -> Ints:
     """Positions from the largest value down, with ties in their given order on every processor."""
+    if (values[:-1] >= values[1:]).all():
+        return np.arange(len(values))
     order = np.argsort(-values)  # vectorised, so several times faster than a stable sort
     ranked = values[order]
     differs = (ranked[1:] != ranked[:-1]) & ~np.isnan(ranked[:-1])

@@ -92,7 +92,7 @@ def measure_trials(
     design = replace(plan.design, contrasts=np.vstack([-health, effects, effects - health]))
     tests = np.array(moderated_t(prepared.values, design, prepared.libraries))
     tested = np.isfinite(tests).all(axis=(0, 1))
-    genes = gene_columns(resolution, prepared.rows[tested])
+    genes = pd.DataFrame(gene_columns(resolution, prepared.rows[tested]))
     values = without_covariates(prepared.values[:, tested], design, unshrunk=True)
 
     trials = {}

@@ -43,7 +43,7 @@ def plan_effects(
     table = pd.DataFrame(
         {
             "contrast": pd.array(plan.names, "str").take(np.repeat(np.arange(len(sizes)), sizes)),
-            **dict(gene_columns(resolution, prepared.rows[genes])),
+            **gene_columns(resolution, prepared.rows[genes]),
             **dict(zip(MEASURES, measures, strict=True)),
         },
         copy=False,

@@ -12,6 +12,7 @@ from orthocast.provenance import Provenance
 from orthocast.science.arrays import Floats, descending
 from orthocast.science.dataset import Contrast, Species
 from orthocast.science.effects.scale import Scale
+from orthocast.science.frames import frame_around
 from orthocast.science.genes import ortholog_positions
 
 Statistic = Literal["ztest", "moderated"]
@@ -46,7 +47,7 @@ class Effects:
     provenance: Provenance = field(default_factory=Provenance)
 
     def __post_init__(self) -> None:
-        if list(self.table) != ["entrez", "symbol", *MEASURES]:
+        if self.table.columns.tolist() != ["entrez", "symbol", *MEASURES]:
             raise ValueError("the table of effects has the wrong columns")
         if self.covariation is not None and self.covariation.shape[1:] != (len(self.table),):
             raise ValueError("the covariation does not match the table")
@@ -64,16 +65,16 @@ class Effects:
         Fewer than the paper's floor of orthologs is an error.
         """
         positions = ortholog_positions(orthologs, self.table["entrez"], self.species)
-        found = positions >= 0
-        if found.sum() < MIN_ORTHOLOGS:
+        if (found := np.count_nonzero(positions >= 0)) < MIN_ORTHOLOGS:
             raise InputError(
                 "TOO_FEW_ORTHOLOGS",
-                f"Only {found.sum():,} of the {len(found):,} genes have an ortholog, and "
+                f"Only {found:,} of the {len(positions):,} genes have an ortholog, and "
                 f"translation needs {MIN_ORTHOLOGS:,}; give the whole genome, not a selection.",
             )
-        rows = np.full(len(orthologs), -1)  # the last row, where a NaN is appended
-        rows[positions[found]] = np.flatnonzero(found)
-        return {name: np.append(self.table[name].to_numpy(), np.nan)[rows] for name in MEASURES}
+        aligned = np.full((len(MEASURES), len(orthologs) + 1), np.nan)  # the last is for -1
+        for values, name in zip(aligned, MEASURES, strict=True):
+            values[positions] = self.table[name].values
+        return dict(zip(MEASURES, aligned[:, :-1], strict=True))
 
     def covariation_on_orthologs(self, orthologs: pd.DataFrame) -> Floats:
         """(factors, orthologs), 0 for a gene that was not measured. There may be no factors."""
@@ -85,7 +86,7 @@ class Effects:
 
 
 def effects_table(
-    genes: pd.DataFrame | Mapping[str, Any],
+    genes: Mapping[str, Any],
     *,
     log2fc: Floats,
     statistic: Floats,
@@ -96,8 +97,7 @@ def effects_table(
     """`genes` with the MEASURES; `effect` is the statistic standardised across genes."""
     effect = standardised_effect(statistic)
     measures = (log2fc, statistic, effect, pvalue, qvalue, mean_expression)
-    columns = {name: getattr(values, "array", values) for name, values in genes.items()}
-    return pd.DataFrame(columns | dict(zip(MEASURES, measures, strict=True)), copy=False)
+    return frame_around({**genes, **dict(zip(MEASURES, measures, strict=True))})
 
 
 def standardised_effect(statistic: Floats) -> Floats:

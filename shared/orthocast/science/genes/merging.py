@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from orthocast.science.arrays import Floats, Ints, Mask
+from orthocast.science.frames import frame_around
 from orthocast.science.genes.resolution import Resolution
 from orthocast.science.genes.table import UNKNOWN
 
@@ -53,11 +55,11 @@ def merge_rows(
     return Merged(np.flatnonzero(leads), gene_of_row)
 
 
-def gene_columns(resolution: Resolution, rows: Ints) -> pd.DataFrame:
+def gene_columns(resolution: Resolution, rows: Ints) -> dict[str, Any]:
     """`entrez symbol` of these rows; `entrez` is empty for an unknown identifier."""
     entrez = resolution.entrez[rows]
     known = pd.arrays.IntegerArray(entrez, entrez == UNKNOWN)
-    return pd.DataFrame({"entrez": known, "symbol": resolution.symbols.array[rows]}, copy=False)
+    return {"entrez": known, "symbol": resolution.symbols.array.take(rows)}
 
 
 def account(
@@ -78,7 +80,7 @@ def account(
     status, reason = (pd.Index(texts).array.take(outcome) for texts in (statuses, reasons))
     entrez = pd.arrays.IntegerArray(resolution.entrez, resolution.entrez == UNKNOWN)
     columns = {"id": resolution.ids.array, "entrez": entrez, "symbol": resolution.symbols.array}
-    return pd.DataFrame(columns | {"status": status, "reason": reason}, copy=False)
+    return frame_around(columns | {"status": status, "reason": reason})
 
 
 def summarise(rows: pd.DataFrame) -> str:

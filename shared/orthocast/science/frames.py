@@ -1,0 +1,23 @@
+"""Frames from arrays that are ready to be their columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
+
+
+def frame_around(columns: Mapping[str, Any]) -> pd.DataFrame:
+    """Nothing is copied or inferred, which in `pd.DataFrame` costs more than many a calculation.
+
+    The columns, at least one, are NumPy arrays of numbers or pandas arrays.
+    """
+    [rows] = {len(values) for values in columns.values()}
+    header = pd.Index(list(columns))
+    blocks = [
+        (values[None] if isinstance(values, np.ndarray) else values, np.array([place]))
+        for place, values in enumerate(columns.values())
+    ]
+    frame: pd.DataFrame = create_dataframe_from_blocks(blocks, pd.RangeIndex(rows), header)
+    return frame
