@@ -1,4 +1,4 @@
-"""Names for array types, whose shapes the docstrings give, and the one way to rank an array."""
+"""Names for array types, whose shapes the docstrings give, and the ways to order an array."""
 
 from typing import Any
 
@@ -22,3 +22,9 @@ def descending(values: Floats) -> Ints:
     runs = np.append(0, np.cumsum(differs)) * len(order)  # of ties, to be put in order among them
     settled: Ints = np.sort(runs + order) - runs
     return settled
+
+
+def median(values: Floats) -> float:
+    """Of numbers without NaN. `np.sort` is vectorised, so several times faster than `np.median`."""
+    count = len(values)
+    return float(np.sort(values)[(count - 1) // 2 : count // 2 + 1].mean())

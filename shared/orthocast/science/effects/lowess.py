@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from orthocast.science.arrays import Floats
+from orthocast.science.arrays import Floats, median
 
 ROBUST_PASSES = 3
 KNOT_SPACING = 0.01  # of the range of x
@@ -38,7 +38,7 @@ def lowess(x: Floats, y: Floats, *, span: float) -> tuple[Floats, Floats]:
         heights = mean_y + slope * (knots - centre - mean_x)
         heights = np.where(sums[0] > 0, heights, y[x.searchsorted(knots)])
         residuals = np.abs(y - np.interp(x, knots, heights))
-        limit = 6 * np.median(residuals)
+        limit = 6 * median(residuals)
         if limit <= 1e-7 * residuals.mean():
             break
         robustness = (1 - np.minimum(residuals / limit, 1) ** 2) ** 2

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from orthocast.errors import InputError
-from orthocast.science.arrays import Floats, Mask
+from orthocast.science.arrays import Floats, Mask, median
 from orthocast.science.effects.blocks import by_gene_blocks
 from orthocast.science.effects.linear import Design, fit
 from orthocast.science.effects.lowess import lowess
@@ -68,7 +68,7 @@ def _with_variance(variance: Floats) -> Mask:
 
 def _variance_prior(variance: Floats, freedom: Floats) -> tuple[float, float]:
     """s₀² and d₀, by matching the first two moments of log σ² to those of a scaled F."""
-    typical = np.median(variance)
+    typical = median(variance)
     variance = np.maximum(variance, 1e-5 * (typical if typical > 1e-20 else 1))
     halves, which, repeats = np.unique(freedom / 2, return_inverse=True, return_counts=True)
     digamma, trigamma = np.array([[polygamma(order, half) for half in halves] for order in (0, 1)])

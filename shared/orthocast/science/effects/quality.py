@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from orthocast.notes import WarningNote
-from orthocast.science.arrays import Floats, Mask
+from orthocast.science.arrays import Floats, Mask, median
 from orthocast.science.dataset import Contrast
 from orthocast.science.effects.blocks import by_gene_blocks
 from orthocast.science.effects.linear import Design, without_covariates
@@ -90,7 +90,7 @@ def group_distances(profiles: Floats, is_case: Mask) -> Floats:
     residuals = profiles - centres[group]
     own, other = residuals * (size / (size - 1)), profiles - centres[1 - group]
     squares = np.square(residuals).sum(axis=0)
-    spread = (squares - residuals * own + max(np.median(squares), 1e-12)) / (2 * len(group) - 5)
+    spread = (squares - residuals * own + max(median(squares), 1e-12)) / (2 * len(group) - 5)
     count = min(TELLING_GENES, profiles.shape[1])
     telling = np.argpartition(np.square(own - other) / spread, -count, axis=1)[:, -count:]
     own, other, spread = (np.take_along_axis(each, telling, 1) for each in (own, other, spread))
@@ -170,7 +170,7 @@ def _swapped(profiles: Floats, is_case: Mask, distances: Floats) -> tuple[Mask, 
 
 def _typical(distance: Floats, is_case: Mask) -> Floats:
     """For each sample, the median of its group."""
-    return np.where(is_case, np.median(distance[is_case]), np.median(distance[~is_case]))
+    return np.where(is_case, median(distance[is_case]), median(distance[~is_case]))
 
 
 def _distances(profiles: Floats, is_case: Mask) -> Floats:
@@ -190,7 +190,7 @@ def _distance_to(profiles: Floats, group: Mask) -> Floats:
 def _principal_components(profiles: Floats) -> Floats:
     """(2, samples) scores by subspace iteration, which is exact for up to twelve samples."""
     basis = np.linalg.qr(profiles[:, :12])[0]
-    for _ in range(6):
+    for _ in range(6 if len(profiles) > 12 else 0):
         basis = np.linalg.qr(profiles @ (profiles.T @ basis))[0]
     reduced = basis.T @ profiles
     squares, rotation = np.linalg.eigh(reduced @ reduced.T)

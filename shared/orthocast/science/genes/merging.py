@@ -31,27 +31,24 @@ def merge_rows(
     resolution: Resolution, *, priority: Floats | None = None, usable: Mask | None = None
 ) -> Merged:
     """Group the usable rows by gene. The row of highest `priority`, else the first, leads."""
-    keys = resolution.entrez.astype(np.int64)
-    unknown = keys == UNKNOWN
-    names = pa.array(resolution.symbols).filter(unknown)
-    keys[unknown] = -1 - np.asarray(pc.index_in(names, names))
     kept = ~np.any(list(resolution.unusable.values()), axis=0)
     rows = np.flatnonzero(kept if usable is None else kept & usable)
-    groups, distinct = pd.factorize(keys[rows])
+    groups, count = resolution.gene[rows], resolution.gene.max() + 1
 
     contenders = np.arange(len(rows))
     if priority is not None:
         scores = np.nan_to_num(priority[rows], nan=-np.inf)
-        best = np.full(len(distinct), -np.inf)
+        best = np.full(count, -np.inf)
         np.maximum.at(best, groups, scores)
         contenders = contenders[scores == best[groups]]
-    leader = np.full(len(distinct), len(keys))
+    leader = np.full(count, len(kept))
     np.minimum.at(leader, groups[contenders], rows[contenders])
 
-    leads = np.zeros(len(keys), bool)
-    leads[leader] = True
-    gene_of_row = np.full(len(keys), -1)
-    gene_of_row[rows] = (np.cumsum(leads) - 1)[leader[groups]]
+    leading = leader[groups]
+    leads = np.zeros(len(kept), bool)
+    leads[leading] = True
+    gene_of_row = np.full(len(kept), -1)
+    gene_of_row[rows] = (np.cumsum(leads) - 1)[leading]
     return Merged(np.flatnonzero(leads), gene_of_row)
 
 
@@ -85,9 +82,9 @@ def account(
 
 def summarise(rows: pd.DataFrame) -> str:
     """An account in one sentence."""
-    statuses, reasons = pa.array(rows["status"]), pa.array(rows["reason"])
-    used, merged = (pc.sum(pc.equal(statuses, s), min_count=0).as_py() for s in ("used", "merged"))
-    translated = pc.sum(pc.equal(reasons, ""), min_count=0).as_py()
+    statuses, reasons = (pa.array(rows[name].array) for name in ("status", "reason"))
+    used, merged = (_count(statuses, status) for status in ("used", "merged"))
+    translated = _count(reasons, "")
     counts = pc.value_counts(reasons.filter(pc.equal(statuses, "dropped"))).to_pylist()
     causes = "; ".join(f"{cause['values']}: {cause['counts']:,}" for cause in counts)
     dropped = len(rows) - used - merged
@@ -95,3 +92,7 @@ def summarise(rows: pd.DataFrame) -> str:
         f"Genes: of {len(rows):,} rows, {used:,} used ({translated:,} with an ortholog), "
         f"{merged:,} merged, {dropped:,} dropped{f' ({causes})' if causes else ''}."
     )
+
+
+def _count(texts: pa.Array, text: str) -> int:
+    return int(pc.sum(pc.equal(texts, text), min_count=0).as_py())

@@ -48,6 +48,7 @@ class Resolution:
     species: Species
     entrez: Ints  # UNKNOWN where the gene table does not have the id
     symbols: "pd.Index[str]"  # the id itself where it is unknown
+    gene: Ints  # a small number that the rows of one gene share, or those of one unknown id
     has_ortholog: Mask
     unusable: dict[str, Mask]  # a reason → the rows that name no single gene because of it
     notes: tuple[str, ...]
@@ -66,21 +67,24 @@ def identify_species(ids: Identifiers, table: GeneTable) -> Species:
 
 def resolve(ids: Identifiers, table: GeneTable, *, species: Species | None = None) -> Resolution:
     """Identify the genes of one experiment. Its species is detected, or checked if given."""
-    index = pd.Index(ids, dtype="str").fillna("")
+    index = _as_index(ids)
     require_species(table.orthologs, species or "human")
-    keys = _keys(index)
+    keys = pc.ascii_upper(written := _trimmed(index))
     candidates = _candidates(keys, table)
     _require_known_genes(index, by_species := _known(candidates))
     found, species_note = species_with_note(by_species, species)
     entrez, repaired, ambiguous = _identify(keys, candidates, table, found)
 
     positions = table.positions(entrez)
-    known = pa.array(table.genes["symbol"]).take(pa.array(positions, mask=positions < 0))
-    symbols = pc.coalesce(known, pc.ascii_trim_whitespace(pa.array(index)))
+    unknown, gene, is_gap = positions < 0, positions.copy(), np.zeros(len(keys), bool)
+    others = written.filter(unknown)
+    gene[unknown] = len(table.genes) + np.asarray(pc.index_in(others, others))
+    is_gap[unknown] = pc.is_in(pc.ascii_upper(others), pa.array(GAPS))
+    symbols = pa.concat_arrays([table.symbols, others]).take(gene)
     notes = [species_note]
     if repaired.any():
         changes = [
-            f"{a} → {b}" for a, b in zip(index[repaired], known.filter(repaired), strict=True)
+            f"{a} → {b}" for a, b in zip(index[repaired], symbols.filter(repaired), strict=True)
         ]
         notes.append(f"Repaired symbols that had become dates: {listing(changes)}.")
     if ambiguous.any():
@@ -91,18 +95,27 @@ def resolve(ids: Identifiers, table: GeneTable, *, species: Species | None = Non
         species=found,
         entrez=entrez,
         symbols=pd.Index(pd.array(symbols, "str"), copy=False),
-        has_ortholog=ortholog_positions(table.orthologs, entrez, found) >= 0,
+        gene=gene,
+        has_ortholog=table.has_ortholog[positions],
         unusable={
-            "no gene identifier": np.asarray(pc.is_in(keys, pa.array(GAPS))),
+            "no gene identifier": is_gap,
             "a date that stands for more than one gene": ambiguous,
         },
         notes=tuple(notes),
     )
 
 
+def _as_index(ids: Identifiers) -> "pd.Index[str]":
+    index = pd.Index(ids, dtype="str", copy=False)
+    return index.fillna("") if index.hasnans else index
+
+
 def _keys(ids: Identifiers) -> pa.Array:
-    text = pa.chunked_array(pa.array(pd.Index(ids, dtype="str").fillna(""))).combine_chunks()
-    return pc.ascii_upper(pc.ascii_trim_whitespace(text))
+    return pc.ascii_upper(_trimmed(_as_index(ids)))
+
+
+def _trimmed(ids: "pd.Index[str]") -> pa.Array:
+    return pc.ascii_trim_whitespace(pa.chunked_array(pa.array(ids.array)).combine_chunks())
 
 
 def _candidates(keys: pa.Array, table: GeneTable) -> dict[Species, Ints]:

@@ -47,27 +47,45 @@ class GeneTable:
 
     def positions(self, entrez: Ints) -> Ints:
         """The row of `genes` that holds each Entrez id, or -1."""
-        known = self.genes["entrez"].to_numpy()
-        rows = np.searchsorted(known, entrez).clip(max=len(known) - 1)
-        return np.where(known[rows] == entrez, rows, -1)
+        return _find(entrez, *self._ids)
+
+    @cached_property
+    def _ids(self) -> tuple["pd.Index[int]", Ints]:
+        return _hashed(self.genes["entrez"].to_numpy())
+
+    @cached_property
+    def symbols(self) -> pa.Array:
+        return pa.chunked_array(pa.array(self.genes["symbol"])).combine_chunks()
 
     def named(self, keys: pa.Array) -> Ints:
         """(species, keys): the gene with that very name, in upper case, or UNKNOWN."""
-        names, rows = self._names if is_ensembl(keys).any() else self._symbols
-        found = np.asarray(pc.index_in(keys, names).fill_null(-1))
-        rows, is_found = rows[found], found >= 0
-        return np.array([self.names[one].to_numpy()[rows] * is_found for one in self.species])
+        names, genes = self._names if is_ensembl(keys).any() else self._symbols
+        return genes.take(np.asarray(pc.index_in(keys, names).fill_null(-1)), axis=0).T
 
     @cached_property
     def _names(self) -> tuple[pa.Array, Ints]:
-        return pa.array(self.names["name"]), np.arange(len(self.names))
+        return self._names_in(np.arange(len(self.names)))
 
     @cached_property
     def _symbols(self) -> tuple[pa.Array, Ints]:
         """Three names in four are Ensembl ids, which most files need not be searched for."""
-        names = pa.array(self.names["name"])
-        rows = np.flatnonzero(~is_ensembl(names))
-        return names.take(rows), rows
+        return self._names_in(np.flatnonzero(~is_ensembl(pa.array(self.names["name"]))))
+
+    def _names_in(self, rows: Ints) -> tuple[pa.Array, Ints]:
+        """With their genes, (rows + 1, species). The last row is for any other name."""
+        genes = np.full((len(rows) + 1, len(self.species)), UNKNOWN)
+        for column, one in zip(genes.T, self.species, strict=True):
+            column[:-1] = self.names[one].to_numpy()[rows]
+        return pa.array(self.names["name"]).take(rows), genes
+
+    @cached_property
+    def has_ortholog(self) -> Mask:
+        """For each row of `genes`, and then False for the position -1."""
+        paired = np.zeros(len(self.genes) + 1, bool)
+        for one in self.species:
+            paired[self.positions(_entrez(self.orthologs, one))] = True
+        paired[-1] = False
+        return paired
 
     def as_human(self, entrez: Ints) -> Ints:
         """Entrez ids, in which an animal's gene takes that of its human ortholog if it has one."""
@@ -114,19 +132,26 @@ def ortholog_positions(
     orthologs: pd.DataFrame, entrez: "pd.Series[int] | Ints", species: Species
 ) -> Ints:
     """The row of `orthologs` that holds each Entrez id, or -1."""
-    ids = pd.Series(entrez).to_numpy(np.int64, na_value=UNKNOWN)
-    index, rows = _lookup(np.asarray(_entrez(orthologs, species), np.int64).tobytes())
-    return rows[index.get_indexer(pd.Index(ids, copy=False))]
+    ids = entrez.to_numpy(np.int64, na_value=UNKNOWN) if isinstance(entrez, pd.Series) else entrez
+    return _find(ids, *_lookup(np.asarray(_entrez(orthologs, species), np.int64).tobytes()))
 
 
 @lru_cache(maxsize=16)
 def _lookup(column: bytes) -> tuple["pd.Index[int]", Ints]:
-    """A column's ids, and their rows followed by -1. Its hash table takes longer than a search."""
-    paired = np.frombuffer(column, np.int64)
-    rows = np.flatnonzero(paired != UNKNOWN)
-    index = pd.Index(paired[rows])
+    """Making a column's hash table takes longer than a search."""
+    return _hashed(np.frombuffer(column, np.int64))
+
+
+def _hashed(entrez: Ints) -> tuple["pd.Index[int]", Ints]:
+    """The ids, and their rows followed by -1."""
+    rows = np.flatnonzero(entrez != UNKNOWN)
+    index = pd.Index(entrez[rows])
     index.get_indexer(index[:1])  # built now, since building it is not safe between threads
     return index, np.append(rows, -1)
+
+
+def _find(entrez: Ints, index: "pd.Index[int]", rows: Ints) -> Ints:
+    return rows[index.get_indexer(pd.Index(np.asarray(entrez, np.int64), copy=False))]
 
 
 def require_species(orthologs: pd.DataFrame, species: Species) -> None:
