@@ -95,7 +95,7 @@ def _carry_out(job: Job, process: Process, server: _Server) -> Outcome:
         Reservation, "ticket.memory", "add", "needed", "return_to", _checkpoint=envelope.checkpoint
     )
     held = "expect", "hold", "take_turn", "give_turn"
-    ticket = server.lend(Ticket, "ticket", *held, memory=memory, has_lane=True)
+    ticket = server.lend(Ticket, "ticket", *held, memory=memory)
     call = Call(process, job.caller, job.project, job.request.parsed(), envelope, ticket)
     try:
         with memory.reading():

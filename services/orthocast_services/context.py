@@ -1,7 +1,9 @@
 """A project's store, as the place where a verb gets its inputs and leaves what it makes."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -9,7 +11,7 @@ import pandas as pd
 from orthocast.artifacts.archive import Kind, content_hash
 from orthocast.formats.measured import MEASURED_COLUMNS, measured_effects
 from orthocast.provenance import Provenance
-from orthocast.runner import Runner
+from orthocast.runner import ONE_THREAD, Runner
 from orthocast.science.dataset import Dataset
 from orthocast.science.effects import Effects
 from orthocast.science.translate.model import Model
@@ -25,12 +27,15 @@ from orthocast.verbs.experiment import ExperimentRequest
 from orthocast.wire.collections import kind_in
 from orthocast.wire.requests import put
 from orthocast.wire.table import arrays_of
-from orthocast_services.requests import SentExperiment
+from orthocast_services.requests import SentExperiment, request_of
 from orthocast_services.resources.aliases import model_version
 from orthocast_services.runtime.call import Call
 from orthocast_services.runtime.workspace import Workspace
 
 Value = TypeVar("Value")
+
+PART_EXPERIMENTS = 10  # about as long as one experiment's file takes, so that others get their turn
+_UNREAD = "account", "quality", "contrast"
 
 
 class ProjectContext(Context):
@@ -78,8 +83,8 @@ class CallContext(ProjectContext):
 
     kept: Artifact | None = None
 
-    def __init__(self, call: Call) -> None:
-        super().__init__(call, call.runner)
+    def __init__(self, call: Call, runner: Runner | None = None) -> None:
+        super().__init__(call, lambda: runner or call.runner())
         self.call = call
         self.stores = hasattr(call.request, "request_id")
 
@@ -120,7 +125,26 @@ class CallContext(ProjectContext):
         options |= source.options
         name = source.message.effects or self._measure(source, options)
         late = options if source.message.effects else {}
-        return lambda: measure_effects(self.call.skim(EFFECTS, name, "account", "quality"), **late)
+        return lambda: measure_effects(self.call.skim(EFFECTS, name, *_UNREAD), **late)
+
+    def in_parts(self, function: Callable[..., dict[str, Value]], request: Any) -> dict[str, Value]:
+        sent, rest = self.call.request.experiments, deepcopy(self.call.request)
+        rest.ClearField("experiments")
+        rest.model = next(iter(self.call.tools), rest.model)  # an alias may move meanwhile
+        # Matrices are measured one after another, as each may need most of the memory.
+        are_measured = not any(each.experiment.dataset or each.experiment.uri for each in sent)
+        size = PART_EXPERIMENTS if are_measured else len(sent)
+        work = partial(_answer_part, function, type(request))
+
+        def answer(start: int) -> Any:
+            (part := deepcopy(rest)).experiments.extend(sent[start : start + size])
+            with self.call.ticket.memory.passing():
+                return self.call.about(part).in_any_lane(work)
+
+        # Twice as many as there are lanes, since some wait for the store.
+        runner = replace(self.call.runner(), threads=2 * self.call.process.settings.processes)
+        answers = runner.map("Sharing out experiments", answer, range(0, len(sent), size))
+        return {name: value for each in answers for name, value in each.items()}
 
     def _measure(self, source: SentExperiment, options: Mapping[str, Any]) -> str:
         request = CreateEffectsRequest(
@@ -154,3 +178,7 @@ class CallContext(ProjectContext):
     def _creating(self) -> dict[str, Any]:
         labels = getattr(self.call.request, "labels", {})
         return {"parent": f"projects/{self.project}", "labels": labels}
+
+
+def _answer_part(function: Callable[..., Any], kind: type[Any], call: Call) -> Any:
+    return function(request_of(kind, call.request, call), CallContext(call, ONE_THREAD))

@@ -34,6 +34,8 @@ from orthocast_services.runtime.names import parse
 from orthocast_services.runtime.service import Service
 from orthocast_services.runtime.workspace import Workspace
 
+_OUTSIDE_LANES = "fetch", "predict_many"  # one only waits, and one takes a lane for each part
+
 
 def with_verbs(name: str, service: Service) -> Service:
     """`service`, with a handler for each method of the verbs that are routed to it."""
@@ -45,10 +47,11 @@ def with_verbs(name: str, service: Service) -> Service:
             if response == "Operation":
                 handlers[message], jobs[message] = partial(_start, verb), partial(_work, verb)
             else:
-                # A download would only wait in its lane, and an upload comes to the server alone.
-                stays = not service.portable or verb.name == "fetch" or method.client_streaming
+                stays = verb.name in _OUTSIDE_LANES or method.client_streaming
                 work = partial(_answer, verb.name, response)
-                handlers[message] = partial(_here if stays else _anywhere, work)
+                handlers[message] = partial(
+                    _anywhere if service.portable and not stays else _here, work
+                )
     return replace(service, handlers=handlers, jobs=jobs)
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 
 import grpc
 import pytest
@@ -17,7 +17,10 @@ from orthocast.wire.errors import CancelledError
 from orthocast_services import ingestion
 from orthocast_services.runtime import memory
 from orthocast_services.runtime.capacity import BusyError, Capacity
+from orthocast_services.runtime.process import Process
 from orthocast_services.runtime.service import Service
+from orthocast_services.runtime.settings import Settings
+from orthocast_services.runtime.ticket import Ticket
 from orthocast_services.runtime.turns import Turns
 from orthocast_services.services import load_services
 from tests.overload import MIB, UPLOAD, peak_bytes, stalled_uploads, wide_counts
@@ -109,6 +112,33 @@ def test_a_long_call_does_not_shut_out_the_rest_of_its_project():
     turns.take("p", lambda: None)
     with ThreadPoolExecutor() as pool:
         assert pool.submit(turns.take, "p", lambda: None).result(60)
+
+
+@pytest.fixture
+def process(tmp_path):
+    settings = Settings(store=str(tmp_path), max_computing_calls=1)
+    with closing(Process(settings, {}, log=None)) as process:
+        yield process
+
+
+def test_threads_of_one_call_that_wait_at_once_leave_no_turn_taken(process):
+    def impatient():
+        raise TimeoutError
+
+    with ExitStack() as cleanup:
+        ticket = Ticket(process, "p", impatient, cleanup)
+        with ticket.computing(), ticket.idle(), ticket.idle():
+            pass
+    assert process.turns.take("p", impatient)
+
+
+def test_each_thread_of_a_call_gives_back_only_its_own_memory(process):
+    with ExitStack() as cleanup, ThreadPoolExecutor(1) as other:
+        reserved = Ticket(process, "p", lambda: None, cleanup).memory
+        with reserved.passing():
+            reserved.add(8 * MIB)
+            other.submit(reserved.add, 5 * MIB).result()
+        assert process.memory.used == 5 * MIB - memory.UNCOUNTED_BYTES
 
 
 @pytest.mark.parametrize("with_header", [True, False])

@@ -9,9 +9,13 @@ import psutil
 import pytest
 
 import orthocast
-from orthocast.errors import InputError, LimitError
+from orthocast.errors import InputError, LimitError, NotFoundError
+from orthocast.formats.choices import ChoiceError
+from orthocast.formats.sources import Upload
 from orthocast.runner import usable_cores
+from orthocast.usecases.effects import EFFECTS, measure_effects
 from orthocast_services.runtime.settings import Settings
+from tests.records import result_table
 from tests.servers import ADMIN_KEY, Http, eventually, server_process
 from tests.simulated import experiment
 
@@ -106,6 +110,37 @@ def test_errors_and_quotas_are_the_same_in_every_process(two):
             full.predict(own)
 
     in_both(server, refuse)
+
+
+def test_every_process_reads_an_upload_and_offers_its_choices(two):
+    server, client, name = two
+    table = result_table("colitis")
+    stacked = pd.concat([table.assign(contrast="day 3"), table[::-1].assign(contrast="day 7")])
+    ambiguous = Upload("days.csv", stacked.to_csv(index=False).encode())
+
+    def upload():
+        assert client.upload(experiment()) == name
+        with pytest.raises(ChoiceError) as raised:
+            client.upload(ambiguous)
+        assert list(raised.value.choices) == ["day 3", "day 7"]
+
+    in_both(server, upload)
+
+
+def test_the_processes_share_the_contrasts_of_one_call(two):
+    server, client, _ = two
+    kinds = [measure_effects(experiment(seed=seed).iloc[seed:]) for seed in range(3)]
+    stored = [client.stored(EFFECTS, effects) for effects in kinds]
+    local = orthocast.predict_many({f"c{n}": kinds[n % 3] for n in range(61)})
+    before = child_of(server).cpu_times().user
+    remote = client.predict_many({f"c{n}": stored[n % 3] for n in range(61)})
+    pd.testing.assert_frame_equal(remote, local, check_exact=True)
+    assert remote.attrs == local.attrs
+    assert child_of(server).cpu_times().user > before
+    assert len(eventually(lambda: server.log(method="PredictMany"))[0]["read"]) == 61
+    gone = {"gone": f"{client.parent}/effects/{'0' * 64}"}
+    with pytest.raises(NotFoundError, match="gone: "):
+        client.predict_many({f"c{n}": stored[0] for n in range(60)} | gone)
 
 
 def test_a_killed_child_fails_no_caller_and_is_replaced(two):

@@ -82,7 +82,7 @@ class Call(Workspace):
         return value
 
     def skim(self, kind: Kind[Value], reference: str, *unread: str) -> Value:
-        """One of many `source`s, neither held nor cached, with the `unread` tables left empty."""
+        """One of many `source`s, neither held nor cached, with its `unread` fields left empty."""
         entry = self.source(kind, reference)
         self.envelope.logged.setdefault("read", []).append(entry.name)
         limits.will_use(entry.size)
@@ -120,6 +120,10 @@ class Call(Workspace):
     def runner(self) -> Runner:
         """For work within the call. It stops when the caller gives up."""
         return self.process.runner(lambda stage, done, total: self.envelope.checkpoint())
+
+    def about(self, request: Any) -> "Call":
+        """The same call, with a part of its request."""
+        return Call(self.process, self.caller, self.project, request, self.envelope, self.ticket)
 
     def in_any_lane(self, work: Work) -> Any:
         """What `work(call)` returns, in this process or a child."""

@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -32,6 +33,8 @@ BUFFER_BYTES = 2**22
 
 # A module's function, or a partial of one, that needs only the call's request and the store.
 Work = Callable[["Call"], Any]
+
+_in_lane = ContextVar("in_lane", default=False)
 
 
 class Link:
@@ -138,13 +141,13 @@ class Lanes:
         self._changed = threading.Condition()
 
     def run(self, work: Work, call: "Call") -> Any:
-        if call.ticket.has_lane or not (taken := self._take()):
+        if _in_lane.get() or not (taken := self._take()):
             return work(call)
-        call.ticket.has_lane, (child,) = True, taken
+        outside, (child,) = _in_lane.set(True), taken
         try:
             return self._run_in(child, work, call) if child else work(call)
         finally:
-            call.ticket.has_lane = False
+            _in_lane.reset(outside)
             self._give(child)
 
     def close(self) -> None:
@@ -180,8 +183,10 @@ class Lanes:
         with self._using(child):
             outcome = child.run(work, call)
         for name, value in outcome.logged.items():
-            earlier = call.envelope.logged.get(name, [])
-            call.envelope.logged[name] = earlier + value if isinstance(value, list) else value
+            if isinstance(value, list):
+                call.envelope.logged.setdefault(name, []).extend(value)
+            else:
+                call.envelope.logged[name] = value
         if isinstance(answer := outcome.answer, OrthocastError):
             raise answer
         return answer.parsed() if isinstance(answer, Encoded) else answer

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,7 +42,7 @@ class Reservation:
     ) -> None:
         self._memory, self._claim = memory, claim
         self._checkpoint, self._waits = checkpoint, waits
-        self._needed = -UNCOUNTED_BYTES
+        self._needed: Counter[int] = Counter()  # by thread
         self._lock = threading.Lock()
 
     def add(self, size: int, *, at_once: bool = False) -> None:
@@ -50,19 +51,21 @@ class Reservation:
             return not at_once and self._waits()
 
         with self._lock:
-            self._memory.grow(self._claim, self._needed + size, waits)
-            self._needed += size
+            self._memory.grow(self._claim, self._needed.total() + size - UNCOUNTED_BYTES, waits)
+            self._needed[threading.get_ident()] += size
 
     def needed(self) -> int:
-        return self._needed
+        """By this thread."""
+        return self._needed[threading.get_ident()]
 
     def return_to(self, needed: int) -> None:
-        self._needed = needed
-        self._memory.shrink(self._claim, max(needed, 0))
+        with self._lock:
+            self._needed[threading.get_ident()] = needed
+            self._memory.shrink(self._claim, max(self._needed.total() - UNCOUNTED_BYTES, 0))
 
     @contextmanager
     def passing(self) -> Iterator[None]:
-        """Give back what the block adds, because none of its data outlives it."""
+        """Give back what this thread adds in the block, because none of its data outlives it."""
         before = self.needed()
         yield
         self.return_to(before)

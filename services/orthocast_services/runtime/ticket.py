@@ -1,5 +1,6 @@
 """What one admitted call holds of its process: a place, memory, and at times a turn to compute."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -19,7 +20,7 @@ class Ticket:
         self._process, self._account, self._checkpoint = process, account, checkpoint
         self._end_turn: Callable[[], None] | None = None
         self._waiting_since: float | None = None
-        self.has_lane = False
+        self._lock = threading.Lock()  # a call's threads share its one turn
         cleanup.enter_context(process.calls.claim(account, 1))
         self._buffered = cleanup.enter_context(process.buffers.claim(account))
         claim = cleanup.enter_context(process.memory.claim(account))
@@ -31,7 +32,8 @@ class Ticket:
         self._process.memory.check(size)
 
     def hold(self, size: int) -> None:
-        self._process.buffers.grow(self._buffered, self._buffered.amount + size)
+        with self._lock:
+            self._process.buffers.grow(self._buffered, self._buffered.amount + size)
         self.memory.add(size)
 
     @contextmanager
@@ -50,12 +52,15 @@ class Ticket:
         self.take_turn()
 
     def take_turn(self) -> None:
-        self._end_turn = self._process.turns.take(self._account, self._checkpoint)
+        with self._lock:
+            if not self._end_turn:
+                self._end_turn = self._process.turns.take(self._account, self._checkpoint)
 
     def give_turn(self) -> None:
-        if end := self._end_turn:
-            self._end_turn = None
-            end()
+        with self._lock:
+            if end := self._end_turn:
+                self._end_turn = None
+                end()
 
     def _waits(self) -> bool:
         self._waiting_since = self._waiting_since or time.monotonic()

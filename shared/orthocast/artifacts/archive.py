@@ -79,7 +79,7 @@ class Kind(Generic[Value]):
                     content.writelines(parts)
 
     def unpack(self, content: bytes | Path, unread: Iterable[str] = ()) -> Value:
-        """The tables named in `unread` are left empty."""
+        """The tables and optional fields named in `unread` are left empty."""
         with _opened(content, self.name) as (archive, manifest):
             self._check(manifest["kind"], manifest["format_version"])
             decode = partial(_decode, archive=archive)
@@ -187,7 +187,7 @@ def _encode(value: Any, path: str, members: Members) -> Any:
 
 def _decode(stored: Any, hint: Any, archive: _Archive) -> Any:
     origin, arguments = get_origin(hint) or hint, get_args(hint)
-    if stored is None and (hint is Any or NoneType in arguments):
+    if stored in (None, _UNREAD) and (hint is Any or NoneType in arguments):
         return None
     if origin in (Union, UnionType):
         choices = [argument for argument in arguments if argument is not NoneType]

@@ -17,6 +17,7 @@ from orthocast.science.compendium import Compendium
 from orthocast.science.effects import Effects
 from orthocast.usecases.effects import DATASET, EFFECTS, check_species
 from orthocast.usecases.genes import GENES
+from orthocast.usecases.signatures import blaming
 from orthocast.usecases.titles import named_experiments
 from orthocast.v1.ingestion_pb2 import UploadDatasetRequest
 from orthocast.v1.matching_pb2 import IndexSource
@@ -54,6 +55,7 @@ class Sender:
     def __init__(self, session: Session, message: Any, request: Request) -> None:
         self.session, self.message, self.request = session, message, request
         self.files: list[bytes] = []
+        self._runner: Runner = getattr(request, "runner", EVERY_CORE).here()
 
     def send(self, field: Field, value: Any) -> None:
         option, slot = field.option, slot_for(self.message, field)
@@ -100,11 +102,15 @@ class Sender:
         elif not hasattr(slot, "add"):  # only the datasets' names
             slot.extend(send(each).dataset for each in several(value))
         else:
-            for name, source in named_experiments(value, option.alone).items():
-                try:
-                    slot.add(name=name, experiment=send(source))
-                except OrthocastError as error:
-                    raise error.about(name) from error
+            named = named_experiments(value, option.alone)
+
+            def send_named(name: str) -> Any:
+                with blaming(name):
+                    return send(named[name])
+
+            uploaded = self._runner.map("Uploading experiments", send_named, list(named))
+            for name, sent in zip(named, uploaded, strict=True):
+                slot.add(name=name, experiment=sent)
 
     def _checks(self, option: options.InputExperiment) -> UploadDatasetRequest:
         """What an upload needs to refuse the wrong species before it stores anything."""
@@ -136,8 +142,7 @@ class Sender:
             except OrthocastError as error:
                 raise error.about(f"Study {study['id']}") from error
 
-        runner: Runner = getattr(self.request, "runner", EVERY_CORE)
-        uploaded = runner.here().map("Uploading studies", upload, table.to_dict("records"))
+        uploaded = self._runner.map("Uploading studies", upload, table.to_dict("records"))
         self.message.studies.CopyFrom(table_of(table))
         self.message.datasets.update(dict(uploaded))
 

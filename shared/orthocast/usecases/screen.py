@@ -1,8 +1,10 @@
 """Many contrasts translated together, of which only the predictions and verdicts are kept."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
-from functools import cache, partial
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, partial, reduce
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,7 @@ from orthocast.errors import InputError
 from orthocast.limits import will_use
 from orthocast.notes import WarningNote, note_about
 from orthocast.runner import Runner
-from orthocast.science.applicability.verdict import Applicability
+from orthocast.science.arrays import Floats
 from orthocast.science.atlas import Atlas
 from orthocast.science.effects import Effects
 from orthocast.science.translate.assessment import assess_contrast
@@ -24,7 +26,13 @@ GENE_COLUMNS = ["human_entrez", "human_symbol"]
 VERDICT_FIELDS = "verdict", "probability", "expected_r", "tissue"
 
 
-def translate_many(
+class Translated(NamedTuple):
+    prediction: Floats  # (orthologs,), NaN where not measured
+    verdict: dict[str, Any]  # VERDICT_FIELDS
+    warnings: list[str]
+
+
+def translate_each(
     loaders: Mapping[str, Callable[[], Effects]],
     model: Model,
     runner: Runner,
@@ -33,41 +41,54 @@ def translate_many(
     method: Method | None = None,
     disease: str | None = None,
     atlas: Atlas | None = None,
-) -> pd.DataFrame:
-    """GENE_COLUMNS, and a column for each contrast, empty for a gene that it did not measure."""
-    if taken := loaders.keys() & GENE_COLUMNS:
-        raise InputError("REPEATED_NAME", f"An experiment cannot be named {min(taken)}.")
-    names, chosen = list(loaders), model.method(method)
+) -> dict[str, Translated]:
+    chosen = model.method(method)
     typical_in = cache(partial(typical_response, disease, atlas, model, chosen))
-    will_use(4 * len(names) * len(model.orthologs))
-    values = np.empty((len(names), len(model.orthologs)), np.float32)
 
-    def translate(row: int) -> tuple[Applicability, list[str]]:
-        with blaming(names[row]):
-            contrast = open_contrast(effects := loaders[names[row]](), model, tissue)
+    def translate(name: str) -> Translated:
+        with blaming(name):
+            contrast = open_contrast(effects := loaders[name](), model, tissue)
         typical = typical_in(contrast.tissue)
         prediction = predicted_columns(model, contrast, chosen, typical)["prediction"]
-        values[row] = np.where(contrast.profile.measured, prediction, np.nan)
         verdict = assess_contrast(model, contrast, chosen, typical)
         notes = *translation_notes(effects, model, contrast, typical), *verdict.notes
-        return verdict, [note_about(names[row], n) for n in notes if isinstance(n, WarningNote)]
+        return Translated(
+            np.where(contrast.profile.measured, prediction.astype(np.float32), np.nan),
+            {field: getattr(verdict, field) for field in VERDICT_FIELDS},
+            [note_about(name, note) for note in notes if isinstance(note, WarningNote)],
+        )
 
-    outcomes = runner.map("Translating contrasts", translate, range(len(names)))
-    measured = ~np.isnan(values).all(axis=0)
-    table = pd.DataFrame(values.compress(measured, axis=1).T, columns=names, copy=False)
+    translated = runner.map("Translating contrasts", translate, list(loaders))
+    return dict(zip(loaders, translated, strict=True))
+
+
+def check_screen(names: Collection[str], model: Model) -> None:
+    """Before any of the work."""
+    if taken := {*names} & {*GENE_COLUMNS}:
+        raise InputError("REPEATED_NAME", f"An experiment cannot be named {min(taken)}.")
+    will_use(4 * len(names) * len(model.orthologs))
+
+
+def screen_table(
+    translated: Mapping[str, Translated], model: Model, method: Method
+) -> pd.DataFrame:
+    """GENE_COLUMNS, and a column for each contrast, empty for a gene that it did not measure."""
+    predictions, verdicts, warnings = zip(*translated.values(), strict=True)
+    measured = np.flatnonzero(~np.isnan(reduce(np.fmax, predictions)))
+    values = np.empty((len(predictions), len(measured)), np.float32)
+    for row, prediction in zip(values, predictions, strict=True):
+        row[:] = prediction[measured]
+    table = pd.DataFrame(values.T, columns=list(translated), copy=False)
     for place, name in enumerate(GENE_COLUMNS):
         table.insert(place, name, model.orthologs[name].array[measured])
-    counts = Counter(verdict.verdict for verdict, _ in outcomes).most_common()
+    counts = Counter(verdict["verdict"] for verdict in verdicts).most_common()
     table.attrs = {
         "notes": [
-            *(warning for _, warnings in outcomes for warning in warnings),
-            f"Translated {len(names):,} contrasts with the {chosen} method. "
+            *chain.from_iterable(warnings),
+            f"Translated {len(translated):,} contrasts with the {method} method. "
             f"Verdicts: {', '.join(f'{count:,} {verdict}' for verdict, count in counts)}.",
         ],
-        "verdicts": {
-            name: {field: getattr(verdict, field) for field in VERDICT_FIELDS}
-            for name, (verdict, _) in zip(names, outcomes, strict=True)
-        },
-        "method": chosen,
+        "verdicts": dict(zip(translated, verdicts, strict=True)),
+        "method": method,
     }
     return table

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from orthocast.verbs.verb import Verb
 
 Value = TypeVar("Value")
+Asked = TypeVar("Asked", bound=Request)
 
 
 class Context:
@@ -75,6 +76,15 @@ class Context:
     ) -> Callable[[], Effects]:
         """For one of many: it runs on any thread, keeps nothing, and may omit the `account`."""
         return partial(self.effects, source, **options)
+
+    def in_parts(
+        self, function: Callable[[Asked, "Context"], dict[str, Value]], request: Asked
+    ) -> dict[str, Value]:
+        """What a module's `function` gives for each of the request's `experiments`.
+
+        A server hands a part of them at a time to each of its processes.
+        """
+        return function(request, self)
 
     def is_name(self, source: object) -> bool:
         """Whether `source` stands for something on a server, and must not be opened as a file."""

@@ -1,6 +1,6 @@
 """The verb `predict_many`."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated
 
 import pandas as pd
@@ -9,7 +9,7 @@ from orthocast.runner import EVERY_CORE
 from orthocast.science.dataset import ANIMALS
 from orthocast.usecases.compare import each_experiment
 from orthocast.usecases.predict import as_trained
-from orthocast.usecases.screen import translate_many
+from orthocast.usecases.screen import Translated, check_screen, screen_table, translate_each
 from orthocast.usecases.signatures import blaming
 from orthocast.usecases.titles import Experiments
 from orthocast.verbs.context import Context
@@ -42,10 +42,19 @@ def predict_many(request: PredictMany, context: Context) -> Result[pd.DataFrame]
     Each column is the `prediction` of predict. In Python, `attrs["verdicts"]` has each one's
     verdict. With `group`, each level in `case` is compared with `control` on its own.
     """
+    model = context.model(request.model)
+    method = model.method(request.method)
+    contrasts = each_experiment(request.experiments, request.options())
+    check_screen([name for name, _, _ in contrasts], model)
+    translated = context.in_parts(_translated, replace(request, model=model))
+    return Result(screen_table(translated, model, method))
+
+
+def _translated(request: PredictMany, context: Context) -> dict[str, Translated]:
     model, loaders = context.model(request.model), {}
     options = as_trained(request.options(), model)
     for name, source, contrast in each_experiment(request.experiments, options):
         with blaming(name):
             loaders[name] = context.effects_loader(source, **contrast)
     runner = context.runner(request.runner).here()
-    return Result(translate_many(loaders, model, runner, **request.choices(context)))
+    return translate_each(loaders, model, runner, **request.choices(context))
