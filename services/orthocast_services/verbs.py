@@ -48,10 +48,8 @@ def with_verbs(name: str, service: Service) -> Service:
                 handlers[message], jobs[message] = partial(_start, verb), partial(_work, verb)
             else:
                 stays = verb.name in _OUTSIDE_LANES or method.client_streaming
-                work = partial(_answer, verb.name, response)
-                handlers[message] = partial(
-                    _anywhere if service.portable and not stays else _here, work
-                )
+                place = _here if stays or not service.portable else _anywhere
+                handlers[message] = partial(place, partial(_answer, verb.name, response))
     return replace(service, handlers=handlers, jobs=jobs)
 
 

@@ -33,8 +33,10 @@ def test_a_null_gene_stays_null_where_the_species_agree(pairs):
     assert not lines.predict(np.zeros(len(lines.slope))).any()
 
 
-def test_the_interval_is_the_5th_to_95th_percentile_of_the_resamples(pairs):
+@pytest.mark.parametrize("through_origin", [slice(0), slice(None, None, 3), slice(None)])
+def test_the_interval_is_the_5th_to_95th_percentile_of_the_resamples(pairs, through_origin):
     lines = fit(*pairs, seed=0)
+    lines.intercepts[through_origin] = 0
     mouse = np.random.default_rng(1).normal(size=len(lines.slope))
     resamples = lines.intercepts + lines.slopes * mouse[:, None]
     assert resamples.shape[1] == 100
