@@ -57,23 +57,19 @@ def train(request: Train, context: Context) -> Result[Model]:
     """
 
     def make() -> Model:
-        compendium = context.open(COMPENDIUM, request.compendium)
-        if request.base is not None:
-            base, studies = context.model(request.base), view_studies(compendium)
+        compendium, seed = context.open(COMPENDIUM, request.compendium), request.seed
+        base = None if request.base is None else context.model(request.base)
+        provenance, studies = learnt_from(compendium, base, seed=seed), view_studies(compendium)
+        del compendium  # `studies` needs only three quarters of it
+        choices: dict[str, Any] = {}
+        if base:
             check_growth(base, studies)
-            provenance = learnt_from(compendium, base, seed=request.seed, method="ensemble")
-            return replace(grow_model(base, studies), provenance=provenance)
-        choices: dict[str, Any] = {
-            "seed": request.seed,
-            "penalty": request.penalty,
-            "folds": request.folds,
-        }
-        runner = context.runner(request.runner)
-        model = train_model(
-            view_studies(compendium), method=request.method, runner=runner, **choices
-        )
-        return replace(
-            model, provenance=learnt_from(compendium, None, method=model.method(), **choices)
-        )
+            model = grow_model(base, studies)
+        else:
+            choices = {"penalty": request.penalty, "folds": request.folds}
+            runner = context.runner(request.runner)
+            model = train_model(studies, method=request.method, seed=seed, runner=runner, **choices)
+        parameters = {"method": model.method(), **choices}
+        return replace(model, provenance=replace(provenance, parameters=parameters))
 
     return Result(context.keep(MODEL, make))

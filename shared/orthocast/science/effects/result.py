@@ -55,7 +55,8 @@ class Effects:
     def frame(self) -> pd.DataFrame:
         """The table, strongest effect first, with the notes."""
         order = descending(np.abs(self.table["effect"].to_numpy()))
-        ranked = self.table.take(order).reset_index(drop=True)
+        columns = self.table.items()
+        ranked = frame_around({str(name): column.values.take(order) for name, column in columns})
         ranked.attrs["notes"] = list(self.notes)
         return ranked
 

@@ -151,8 +151,9 @@ def view_studies(compendium: Compendium) -> Studies:
     rows = (
         pd.Index(table["id"]).get_indexer(compendium.pairs[side]) for side in ("animal", "human")
     )
+    unused = np.broadcast_to(np.float32(np.nan), compendium.effect.shape)  # it takes no memory
     return Studies(
-        compendium=compendium,
+        compendium=replace(compendium, statistic_values=unused),
         kept=np.ones(len(table), dtype=bool),
         is_human=(table["species"] == "human").to_numpy(),
         is_disease=design == "disease",
