@@ -1,5 +1,7 @@
 """One simulated comparison, and an unrelated one, laid out as many tools write them."""
 
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -235,6 +237,30 @@ def test_comparisons_that_are_sorted_apart_keep_their_own_genes(first, second):
     table = side_by_side(first, second, slice(None, None, -1))
     assert_reads_as(read(table, comparison="1"), HET, "log2fc pvalue")
     assert_reads_as(read(table, comparison="0"), KO, "log2fc pvalue")
+
+
+@pytest.mark.parametrize("groups", list(permutations(["RAW", "MAP", "BH", "KO"], 2)))
+@pytest.mark.parametrize(
+    ("layout", "roles"),
+    [
+        ("logFC_@=fc|pvalue_@=p|padj_@=q", NO_STAT),
+        ("@_vs_WT.log2FoldChange=fc|@_vs_WT.p=p", "log2fc pvalue"),
+        ("@ fold change=ratio|@ p=p", "log2fc pvalue"),
+        ("logFC_@=fc", "log2fc"),
+    ],
+)
+def test_a_group_that_is_named_like_a_method_is_still_a_group(groups, layout, roles):
+    first, second = (layout.replace("@", group) for group in groups)
+    table = side_by_side(f"gene=gene|{first}", second)
+    question = refusal(table)
+    assert question.reason == "SEVERAL_FOLD_CHANGES"
+    for choice, source in zip(question.choices.values(), (KO, HET), strict=True):
+        assert_reads_as(read(table, **choice), source, roles)
+
+
+def test_methods_are_not_taken_for_groups():
+    table = laid_out("gene=gene|logFC_raw=fc|logFC_MAP=shrunk|raw_p=p|p_BH=q")
+    assert_reads_as(read(table), KO, NO_STAT)
 
 
 def test_tests_may_name_their_comparison_more_briefly():

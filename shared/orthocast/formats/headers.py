@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 _CHANGE = r"(?:fold change(?: s)?|fold|fc|ratio)"
@@ -95,12 +95,12 @@ def words(header: str) -> str:
     return " ".join(word for word in re.findall(r"\d+|[^\W\d_]+", text.casefold()) if word != "vs")
 
 
-def parse_headers(names: Sequence[str]) -> list[Header]:
-    """Those that name a measure.
+def parse_headers(names: Sequence[str], groups: Container[str] = ()) -> list[Header]:
+    """Those that name a measure. The words in `groups` name what was compared, whatever they seem.
 
     `Stat3_t` and `LN_FC` can be read in two ways, of which the columns beside them show the right.
     """
-    readings = [found for found in map(_readings, range(len(names)), names) if found]
+    readings = [found for at, name in enumerate(names) if (found := _readings(at, name, groups))]
     sure = Counter(best.comparison for best, *_ in readings if best.measure not in AMBIGUOUS)
 
     def likeliest(found: Sequence[Header]) -> Header:
@@ -121,9 +121,10 @@ def _is_derived(header: Header, headers: Sequence[Header]) -> bool:
     )
 
 
-def _readings(position: int, header: str) -> list[Header]:
+def _readings(position: int, header: str, groups: Container[str]) -> list[Header]:
     """One for each phrase that names a measure, the likeliest first."""
-    text = "" if _FLAG.search(header) else words(header)
+    parts = [] if _FLAG.search(header) else words(header).split()
+    text = " ".join(word.upper() if word in groups else word for word in parts)  # past the patterns
     matches = [(m, merit) for merit, each in enumerate(_PATTERNS) for m in each.finditer(text)]
     matches.sort(key=lambda pair: (_MEASURES[pair[1]][0] in AMBIGUOUS, -len(pair[0][0])))
     readings = []
@@ -138,7 +139,7 @@ def _readings(position: int, header: str) -> list[Header]:
             rest = _IS_ADJUSTED.sub("", rest)
         if _NEVER.search(rest):
             break
-        comparison = " ".join(_METHODS.sub("", rest).split())
+        comparison = " ".join(_METHODS.sub("", rest).lower().split())
         methods = tuple(_METHODS.findall(rest))
         readings.append(Header(position, measure, role, comparison, methods, merit))
     return readings

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import pandas as pd
 
@@ -125,13 +126,41 @@ def _parsed(grid: Grid) -> list[Header]:
             if not grid.holds_text(i) and not all(map(str.isdecimal, grid.examples(i))):
                 names[i] = f"logFC {names[i]}"
     is_natural = any(keys <= set(grid.keys) for keys in _NATURAL_LOGS)
+    headers = parse_headers(names)
+    if groups := _unlikely_groups(grid, headers):
+        headers = parse_headers(names, groups)
     return [
         header._replace(measure="ln") if is_natural and header.measure == "log2" else header
-        for header in parse_headers(names)
+        for header in headers
         if header.is_bare
         or not grid.holds_text(header.position)
         or any(map(is_number, grid.examples(header.position)))
     ]
+
+
+def _unlikely_groups(grid: Grid, parsed: Sequence[Header]) -> set[str]:
+    """RAW, MAP and BH are methods, but also a cell line, a bacterium and anyone's initials."""
+    changes = [h for h in parsed if h.role in _CHANGES and not h.is_absolute]
+    groups = {"bh"} & {word for h in changes for word in h.comparison.split()}
+    groups |= {"map"} & {word for h in parsed if h.role in TESTS for word in h.method}
+    for one, other in combinations(changes, 2):
+        doubtful = {"raw", "map"} & {*one.method, *other.method}
+        if doubtful and (one.role, one.comparison) == (other.role, other.comparison):
+            # Estimates of one change, shrunken or not, go the same way.
+            first, second = (_directions(grid, each) for each in (one, other))
+            groups |= doubtful if (first * second < 0).mean() > 0.02 else set()
+    return groups
+
+
+def _directions(grid: Grid, change: Header) -> "pd.Series[float]":
+    """Of the first rows: negative where a gene goes down."""
+    values = _numbers([row[change.position] for row in grid.preview])
+    return values - (change.role == "fold_change" and values.min() >= 0)
+
+
+def _numbers(cells: list[str]) -> "pd.Series[float]":
+    plain = pd.Series(cells, dtype="str").replace({",": ".", "−": "-"}, regex=True)
+    return pd.to_numeric(plain, errors="coerce")
 
 
 def _named(grid: Grid, parsed: Sequence[Header], role: str, name: str) -> Header:
@@ -148,8 +177,7 @@ def _credible(grid: Grid, parsed: Sequence[Header], named: Sequence[Header]) -> 
     """Leave out the samples and annotation that only sound like results."""
 
     def holds_probabilities(header: Header) -> bool:
-        cells = [cell.replace(",", ".") for cell in grid.examples(header.position)]
-        return not (pd.to_numeric(pd.Series(cells), errors="coerce").abs() > 1).any()
+        return not (_numbers(grid.examples(header.position)).abs() > 1).any()
 
     parsed = [
         h
