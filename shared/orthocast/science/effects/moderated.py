@@ -53,7 +53,9 @@ def _voom(log_cpm: Floats, design: Design, libraries: Floats) -> Callable[[Float
 
     def precision(block: Floats) -> Floats:
         fitted = block - fit(design, block).residuals + to_log_count
-        weights: Floats = 1 / np.square(np.square(np.interp(fitted, knots, heights)))
+        # Gene by gene, each value lies beside the last, where `interp` looks first.
+        trend = np.interp(fitted.T, knots, heights).T
+        weights: Floats = 1 / np.square(np.square(trend, order="C"))
         return weights
 
     return precision
