@@ -16,6 +16,7 @@ from orthocast.science.dataset import ANIMALS, Animal, Species
 from orthocast.science.effects import Effects
 from orthocast.science.effects.result import effects_table
 from orthocast.science.effects.significance import p_to_q
+from orthocast.science.frames import text_column
 from orthocast.science.genes.table import UNKNOWN
 
 _OPTIONAL_MEASURES = ("log2fc", "pvalue", "qvalue", "mean_expression")
@@ -40,7 +41,7 @@ def measured_effects(columns: Mapping[str, Any], species: Species | None) -> Eff
     _check_ranges(measures)
     if "qvalue" not in kinds:
         measures["qvalue"] = p_to_q(measures["pvalue"])
-    symbols = pd.array(pa.nulls(count, pa.large_string()), "str")
+    symbols = text_column(pa.nulls(count))
     has_test = bool(np.isfinite(measures["qvalue"]).any())
     table = effects_table({"entrez": entrez, "symbol": symbols}, **measures)
     return Effects(table, _NONE, species or _animal_of(known), "table", has_test, quality=_NONE)

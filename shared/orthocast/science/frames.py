@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.internals import create_dataframe_from_blocks
+
+_TEXT = pd.StringDtype("pyarrow", np.nan)  # `str`
+
+
+def text_column(texts: Any) -> Any:
+    """A column of dtype `str`, from a sequence of texts or Arrow's array of them."""
+    return pd.array(pa.array(texts, pa.large_string()), _TEXT, copy=False)
 
 
 def frame_around(columns: Mapping[str, Any]) -> pd.DataFrame:
@@ -14,7 +22,7 @@ def frame_around(columns: Mapping[str, Any]) -> pd.DataFrame:
     The columns, at least one, are NumPy arrays of numbers or pandas arrays.
     """
     [rows] = {len(values) for values in columns.values()}
-    header = pd.Index(list(columns))
+    header = pd.Index(text_column(list(columns)), copy=False)
     blocks = [
         (values[None] if isinstance(values, np.ndarray) else values, np.array([place]))
         for place, values in enumerate(columns.values())

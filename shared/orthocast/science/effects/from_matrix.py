@@ -19,6 +19,7 @@ from orthocast.science.effects.result import Collapse, Effects, Statistic, effec
 from orthocast.science.effects.scale import Scale
 from orthocast.science.effects.significance import Comparison, p_to_q
 from orthocast.science.effects.ztest import z_test
+from orthocast.science.frames import frame_around
 from orthocast.science.genes import Resolution
 from orthocast.science.genes.merging import account, gene_columns
 from orthocast.wording import listing
@@ -76,7 +77,7 @@ def matrix_effects(
         has_test=prepared.has_replicates,
         scale=prepared.scale,
         contrast=contrast,
-        quality=pd.DataFrame(quality, copy=False),
+        quality=frame_around(quality),
         covariation=covariation,
         notes=(
             *prepared.notes,

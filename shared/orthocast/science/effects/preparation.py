@@ -40,8 +40,7 @@ class Prepared:
         return self.merged.rows[self.kept]
 
     def means(self) -> Floats:
-        [means] = by_gene_blocks(lambda block: [_mean(block)], self.values)
-        return np.asarray(means)
+        return _gene_means(self.values)
 
 
 def prepare(
@@ -126,13 +125,12 @@ def _prepare_levels(
         normalisation.quantile_normalise(values)
         treatment = f"{treatment}, then quantile-normalised".removeprefix("used as given, then ")
 
-    def rank(block: Floats) -> list[Floats]:
-        if collapse == "highest-mean":
-            return [_mean(block)]
+    def change(block: Floats) -> list[Floats]:
         return [_mean(block[groups == 0]) - _mean(block[groups > 0])]
 
     priority = np.full(len(resolution.ids), np.nan)
-    [priority[rows]] = by_gene_blocks(rank, values)
+    by_mean = collapse == "highest-mean"
+    priority[rows] = _gene_means(values) if by_mean else by_gene_blocks(change, values)[0]
     merged = merge_rows(resolution, priority=priority, usable=~np.isnan(priority))
     values = _keep_genes(values, np.flatnonzero(np.isin(rows, merged.rows, kind="table")))
     reason = f"another row of its gene has the {collapse.replace('-', ' ')}"
@@ -179,8 +177,19 @@ def _keep_genes(values: Floats, genes: Ints) -> Floats:
 
 def _varies(values: Floats) -> Mask:
     """Whether the values along the first axis differ, not counting missing ones."""
-    varies: Mask = np.fmax.reduce(values) > np.fmin.reduce(values)
+    for part in values[:8], values:  # the first few mostly settle it
+        varies: Mask = np.fmax.reduce(part) > np.fmin.reduce(part)
+        if varies.all():
+            break
     return varies
+
+
+def _gene_means(values: Floats) -> Floats:
+    """`_mean`, in blocks only if there are gaps, for which NumPy copies all that it is given."""
+    means: Floats = values.mean(axis=0)
+    if np.isnan(means).any():
+        [means] = by_gene_blocks(lambda block: [_mean(block)], values)
+    return means
 
 
 def _mean(values: Floats) -> Floats:

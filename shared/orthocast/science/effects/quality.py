@@ -16,6 +16,7 @@ from orthocast.science.arrays import Floats, Mask, median
 from orthocast.science.dataset import Contrast
 from orthocast.science.effects.blocks import by_gene_blocks
 from orthocast.science.effects.linear import Design, without_covariates
+from orthocast.science.frames import text_column
 from orthocast.wording import listing
 
 GENES_COMPARED = 500
@@ -32,6 +33,7 @@ MOST_NAMED = 50
 def sample_quality(variable: Floats, ordinary: Floats, contrast: Contrast) -> dict[str, Any]:
     """`check_samples`, for plotting: with `pc1 pc2`, and the `_share` of the variance in each."""
     columns = check_samples(variable, ordinary, contrast)
+    columns |= {name: text_column(columns[name]) for name in ("sample", "group", "flag")}
     flag = columns.pop("flag")
     pc1, pc2 = _principal_components(variable[:, :GENES_COMPARED])
     total = np.square(variable[:, :GENES_COMPARED]).sum() or 1

@@ -29,7 +29,8 @@ def polygamma(order: int, x: float) -> float:
 
     leading = derivative(1, order - 1, far) if order else math.log(far)
     series = sum(c * derivative(power, order, far) for power, c in _SERIES.items())
-    return leading + series - sum(derivative(1, order, x + step) for step in range(_SHIFT))
+    steps = sum(math.pow(x + step, -1 - order) for step in range(_SHIFT))
+    return leading + series - derivative(1, order, 1) * steps
 
 
 def student_tails(t: Floats, freedom: Floats) -> Floats:

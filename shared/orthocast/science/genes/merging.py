@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from orthocast.science.arrays import Floats, Ints, Mask
-from orthocast.science.frames import frame_around
+from orthocast.science.frames import frame_around, text_column
 from orthocast.science.genes.resolution import Resolution
 from orthocast.science.genes.table import UNKNOWN
 
@@ -73,8 +73,8 @@ def account(
         ("used", "", resolution.has_ortholog),
     ]
     statuses, reasons, conditions = zip(*outcomes, strict=True)
-    outcome = np.select(conditions, list(np.arange(len(outcomes))))
-    status, reason = (pd.Index(texts).array.take(outcome) for texts in (statuses, reasons))
+    outcome = np.select(conditions, list(np.arange(len(outcomes), dtype=np.int8)))
+    status, reason = (text_column(texts).take(outcome) for texts in (statuses, reasons))
     entrez = pd.arrays.IntegerArray(resolution.entrez, resolution.entrez == UNKNOWN)
     columns = {"id": resolution.ids.array, "entrez": entrez, "symbol": resolution.symbols.array}
     return frame_around(columns | {"status": status, "reason": reason})

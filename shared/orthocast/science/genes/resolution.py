@@ -12,6 +12,7 @@ from orthocast.errors import InputError
 from orthocast.missing import GAPS
 from orthocast.science.arrays import Ints, Mask
 from orthocast.science.dataset import Species
+from orthocast.science.frames import text_column
 from orthocast.science.genes.dates import DATE_LIKE, former_symbols
 from orthocast.science.genes.species import likeliest_species, species_with_note
 from orthocast.science.genes.table import (
@@ -94,7 +95,7 @@ def resolve(ids: Identifiers, table: GeneTable, *, species: Species | None = Non
         ids=index,
         species=found,
         entrez=entrez,
-        symbols=pd.Index(pd.array(symbols, "str"), copy=False),
+        symbols=pd.Index(text_column(symbols), copy=False),
         gene=gene,
         has_ortholog=table.has_ortholog[positions],
         unusable={

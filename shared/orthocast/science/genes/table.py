@@ -108,8 +108,8 @@ class GeneTable:
 
 def is_ensembl(names: pa.Array) -> Mask:
     """The shortest id, a human one, has 15 characters. ENSA is a symbol."""
-    is_long = pc.greater_equal(pc.binary_length(names), 15)
-    return np.asarray(pc.and_(pc.starts_with(names, "ENS"), is_long))
+    is_long = np.asarray(pc.binary_length(names)) >= 15
+    return is_long & np.asarray(pc.starts_with(names, "ENS")) if is_long.any() else is_long
 
 
 def animals_of(orthologs: pd.DataFrame) -> tuple[Animal, ...]:
