@@ -4,6 +4,10 @@ Genes move together, so the intervals resample whole modules: single genes would
 hundreds of times. Each resample gives every module a random weight (the Bayesian bootstrap).
 """
 
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple, Self
+
 import numpy as np
 import pandas as pd
 
@@ -42,19 +46,23 @@ def agreement(
     `modules` is (partitions, genes). With `ranked_by` in place of `human`, the ranks are those of
     its r over all genes, times each row's prior.
     """
-    rng, modules = np.random.default_rng(seed), modules.astype(np.intp)
-    width = modules.max() + 1
+    rng, width = np.random.default_rng(seed), int(modules.max()) + 1
     weights = rng.standard_exponential((len(modules), RESAMPLES // len(modules), width))
 
     def resampled(sums: Floats) -> Floats:
         """(partitions, sums, modules) → (sums, 1 + resamples). The first weighs all alike."""
         return np.hstack([sums[0].sum(axis=1, keepdims=True), *(sums @ weights.swapaxes(1, 2))])
 
-    def gene_r(x: Floats, y: Floats) -> Floats:
-        both = np.isfinite(x + y)
-        moments = _moments(x[both], y[both])
-        sums = [[np.bincount(at, moment, width) for moment in moments] for at in modules[:, both]]
-        return _correlation(*resampled(np.array(sums)))
+    partitions = [_Partition.of(labels) for labels in modules]
+
+    def gene_r(rows: Sequence[tuple[Floats, Floats]]) -> Floats:
+        """(rows, 1 + resamples)."""
+        sums = np.zeros((len(modules), 6, len(rows), width))
+        for row, (x, y) in enumerate(rows):
+            sides = np.where(np.isfinite(x + y), [np.ones_like(x), x, y], 0)
+            for own, (genes, occupied, starts) in zip(sums[:, :, row], partitions, strict=True):
+                own[:, occupied] = np.add.reduceat(_moments(*sides.take(genes, 1)), starts, axis=1)
+        return _correlation(*np.split(resampled(sums.reshape(len(modules), -1, width)), 6))
 
     def spread(r: Floats, most: float) -> Floats:
         """Fisher's z of each r, with the resamples moved out to where other cohorts would be."""
@@ -64,9 +72,9 @@ def agreement(
         return z[:, :1] + widening * (z - z[:, :1]) if across_cohorts else z
 
     rows = list(zip(*np.broadcast_arrays(animal, human), strict=True))
-    r = order = np.array([gene_r(x, y) for x, y in rows])
+    r = order = gene_r(rows)
     if ranked_by is not None:
-        order = np.array([gene_r(np.nan_to_num(animal), y) for y in ranked_by])
+        order = gene_r(list(product([np.nan_to_num(animal)], ranked_by)))
     order = np.tanh(spread(order, COHORT_DEVIATION)) * np.reshape(priors, (-1, 1))
     columns = _interval(spread(r, COHORT_DEVIATION)) | _ranks(order)
 
@@ -82,7 +90,9 @@ def agreement(
         # Sets are resampled too, since another collection would hold others.
         set_weights = rng.standard_exponential(sizes.shape)
         set_weights[0] = 1
-        means = (_moments(totals(x) / sizes, totals(y) / sizes) for x, y in rows)
+        means = (
+            _moments(np.ones_like(sizes), totals(x) / sizes, totals(y) / sizes) for x, y in rows
+        )
         r = np.array([_correlation(*(moments * set_weights).sum(axis=-1)) for moments in means])
         r = spread(r, np.inf)
         by_set = _interval(r) | _ranks(r)
@@ -99,8 +109,23 @@ def spanning(table: pd.DataFrame, by_cohort: Floats) -> pd.DataFrame:
     return table.assign(**ends)
 
 
-def _moments(x: Floats, y: Floats) -> Floats:
-    return np.array([np.ones_like(x), x, y, x * x, y * y, x * y], dtype=np.float64)
+class _Partition(NamedTuple):
+    """The genes in order of their modules, so that a module's sum is that of a run."""
+
+    genes: Ints
+    occupied: Ints  # the modules that have any
+    starts: Ints
+
+    @classmethod
+    def of(cls, labels: Ints) -> Self:
+        sizes = np.bincount(labels)
+        occupied = np.flatnonzero(sizes)
+        return cls(np.argsort(labels, kind="stable"), occupied, (sizes.cumsum() - sizes)[occupied])
+
+
+def _moments(n: Floats, x: Floats, y: Floats) -> Floats:
+    """`n` is 1 for what counts. Elsewhere all three are 0."""
+    return np.array([n, x, y, x * x, y * y, x * y], dtype=np.float64)
 
 
 def _correlation(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Floats) -> Floats:

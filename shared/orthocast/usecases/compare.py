@@ -69,8 +69,9 @@ def compare_effects(
     if count == 1:
         table = _rank_experiments(values, human, modules, sets, seed)
     else:
+        strong = strong_changes(standardised(human.values))
         ranked = (
-            _rank_diseases(one, human.values, prior, modules, sets, seed)
+            _rank_diseases(one, human.values, strong, prior, modules, sets, seed)
             for one, prior in zip(values, priors, strict=True)
         )
         table = pd.concat(ranked, ignore_index=True)
@@ -155,7 +156,13 @@ def _rank_experiments(
 
 
 def _rank_diseases(
-    animal: Floats, human: Floats, priors: Floats, modules: Ints, sets: Pathways | None, seed: int
+    animal: Floats,
+    human: Floats,
+    strong: Floats,
+    priors: Floats,
+    modules: Ints,
+    sets: Pathways | None,
+    seed: int,
 ) -> pd.DataFrame:
     table = agreement(
         animal,
@@ -164,7 +171,7 @@ def _rank_diseases(
         _usable(sets, np.arange(len(animal))),
         seed=seed,
         across_cohorts=True,
-        ranked_by=strong_changes(standardised(human)),
+        ranked_by=strong,
         priors=priors,
     )
     return table.assign(genes=np.isfinite(animal + human).sum(axis=1))
