@@ -258,9 +258,16 @@ def test_a_group_that_is_named_like_a_method_is_still_a_group(groups, layout, ro
         assert_reads_as(read(table, **choice), source, roles)
 
 
-def test_methods_are_not_taken_for_groups():
-    table = laid_out("gene=gene|logFC_raw=fc|logFC_MAP=shrunk|raw_p=p|p_BH=q")
-    assert_reads_as(read(table), KO, NO_STAT)
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "logFC_raw=fc|logFC_MAP=shrunk|raw_p=p|p_BH=q",
+        "log2FC_MLE=fc|log2FC_MAP=shrunk|pvalue_MAP=p|padj_MAP=q",
+        "logFC_BH=fc|pvalue=p|pvalue_BH=q",
+    ],
+)
+def test_methods_are_not_taken_for_groups(layout):
+    assert_reads_as(read(laid_out(f"gene=gene|{layout}")), KO, NO_STAT)
 
 
 def test_tests_may_name_their_comparison_more_briefly():

@@ -132,6 +132,15 @@ def test_threads_of_one_call_that_wait_at_once_leave_no_turn_taken(process):
     assert process.turns.take("p", impatient)
 
 
+def test_an_artifact_that_many_parts_of_a_call_use_is_buffered_once(process):
+    with ExitStack() as cleanup:
+        ticket = Ticket(process, "p", lambda: None, cleanup)
+        for _ in range(3):
+            ticket.hold(100, "an atlas")
+            ticket.hold(1)
+        assert process.buffers.used == 103
+
+
 def test_each_thread_of_a_call_gives_back_only_its_own_memory(process):
     with ExitStack() as cleanup, ThreadPoolExecutor(1) as other:
         reserved = Ticket(process, "p", lambda: None, cleanup).memory

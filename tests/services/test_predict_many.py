@@ -9,7 +9,8 @@ from orthocast.errors import InputError, NotFoundError
 from orthocast.usecases.effects import EFFECTS, measure_effects
 from orthocast.v1.experiment_pb2 import Experiment
 from orthocast.v1.prediction_pb2 import PredictRequest
-from orthocast.wire.table import frame_of
+from orthocast.wire.table import frame_of, table_of
+from orthocast_services.runtime import process
 from tests.servers import ADMIN_KEY, Http, server_in_process
 from tests.simulated import experiment
 
@@ -106,3 +107,24 @@ def test_http_answers_for_each_contrast_of_a_long_table_and_opens_no_path(server
         pd.testing.assert_frame_equal(rows, local, check_exact=True)
     refused = http.post(":predict_many", file=[path, str(path)])
     assert refused.json()["error"]["reason"] == "BAD_NAME"
+
+
+def test_pandas_may_hold_its_text_as_python_objects(server):
+    expected = orthocast.predict(experiment())
+    with pd.option_context("mode.string_storage", "python"):
+        for predict in orthocast.predict, server.client().predict:
+            table = predict(experiment())
+            assert table["human_symbol"].tolist() == expected["human_symbol"].tolist()
+        assert frame_of([table_of(pd.DataFrame({"x": ["a", None]}))])["x"][0] == "a"
+
+
+def test_files_sent_over_http_need_memory_for_only_one_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "LEAST_WORKING_BYTES", 64 * 2**20)
+    monkeypatch.setattr(process, "RESIDENT_BYTES", 2**50)
+    files = [tmp_path / f"{seed}.csv" for seed in range(4)]
+    for seed, file in enumerate(files):
+        copies = [experiment(seed=20 * seed + n).add_suffix(f"{n:02}") for n in range(20)]
+        pd.concat(copies, axis=1).to_csv(file)
+    with server_in_process(tmp_path, admin_key=ADMIN_KEY, http_listen="127.0.0.1:0") as small:
+        reply = Http(small, "projects/p", ADMIN_KEY).post(":predict_many", file=files)
+    assert reply.status == 200

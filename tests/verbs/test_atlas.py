@@ -129,7 +129,7 @@ def test_growing_without_the_data_is_close_to_pooling_all_of_it(data):
     whole = consensus(orthocast.build_atlas(studies, base=empty_atlas()), "x")
     base = orthocast.build_atlas(studies[:3], base=empty_atlas()).pooled_only()
     grown = consensus(orthocast.build_atlas(studies[3:], base=base), "x")
-    both = whole.join(grown, rsuffix="_grown").query("studies == 4")
+    both = whole.join(grown.add_suffix("_grown")).query("studies == 4")
     assert both["log2fc"].corr(both["log2fc_grown"]) > 0.98
     assert ((both["qvalue"] < 0.05) == (both["qvalue_grown"] < 0.05)).mean() > 0.9
     assert (both["agreement"] == both["agreement_grown"]).mean() > 0.95

@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 from orthocast.artifacts.archive import Kind
 from orthocast.client.session import Session, parse_labels
 from orthocast.formats.sources import Upload
+from orthocast.runner import ONE_THREAD, Runner
 from orthocast.verbs import VERBS
 from orthocast.wire.channel import method_taking
 from orthocast.wire.requests import message_types
@@ -41,6 +42,9 @@ class CallerSession(Session):
         if hasattr(request, "request_id"):  # the uploads on the way are safe to repeat
             request.request_id = self._request_id if isinstance(request, self._identified) else ""
         return ask(self._call, request, *files)
+
+    def uploading(self, runner: Runner) -> Runner:
+        return ONE_THREAD  # the files are read within one call, whose memory would add up
 
     def is_name(self, source: object) -> bool:
         return isinstance(source, str)

@@ -75,7 +75,7 @@ class Call(Workspace):
     def load(self, kind: Kind[Value], reference: str) -> Value:
         entry = self.source(kind, reference)
         self.envelope.logged.setdefault("read", []).append(entry.name)
-        self.hold(entry.size)
+        self.ticket.hold(entry.size, entry.identity)
         with self.ticket.memory.reading():
             value = self.unpack(kind, entry)
             limits.will_use(self.process.cache.size_of(entry.identity))  # it is worked on anyway

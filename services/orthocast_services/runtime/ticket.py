@@ -20,6 +20,7 @@ class Ticket:
         self._process, self._account, self._checkpoint = process, account, checkpoint
         self._end_turn: Callable[[], None] | None = None
         self._waiting_since: float | None = None
+        self._artifacts: set[str] = set()
         self._lock = threading.Lock()  # a call's threads share its one turn
         cleanup.enter_context(process.calls.claim(account, 1))
         self._buffered = cleanup.enter_context(process.buffers.claim(account))
@@ -31,9 +32,12 @@ class Ticket:
         self._process.buffers.check(size)
         self._process.memory.check(size)
 
-    def hold(self, size: int) -> None:
+    def hold(self, size: int, artifact: str = "") -> None:
+        """An `artifact` is among the buffered bytes once, however many parts of the call use it."""
         with self._lock:
-            self._process.buffers.grow(self._buffered, self._buffered.amount + size)
+            if artifact not in self._artifacts:
+                self._process.buffers.grow(self._buffered, self._buffered.amount + size)
+                self._artifacts |= {artifact} - {""}
         self.memory.add(size)
 
     @contextmanager

@@ -12,7 +12,7 @@ from orthocast.client.session import Session, collection_in
 from orthocast.errors import InputError, OrthocastError
 from orthocast.formats.tables import Source, read_table
 from orthocast.options import several
-from orthocast.runner import EVERY_CORE, Runner
+from orthocast.runner import EVERY_CORE
 from orthocast.science.compendium import Compendium
 from orthocast.science.effects import Effects
 from orthocast.usecases.effects import DATASET, EFFECTS, check_species
@@ -55,7 +55,7 @@ class Sender:
     def __init__(self, session: Session, message: Any, request: Request) -> None:
         self.session, self.message, self.request = session, message, request
         self.files: list[bytes] = []
-        self._runner: Runner = getattr(request, "runner", EVERY_CORE).here()
+        self._runner = session.uploading(getattr(request, "runner", EVERY_CORE))
 
     def send(self, field: Field, value: Any) -> None:
         option, slot = field.option, slot_for(self.message, field)

@@ -16,6 +16,7 @@ from orthocast.addresses import is_loopback
 from orthocast.artifacts.archive import Kind, content_hash
 from orthocast.errors import AuthenticationError, CorruptError, InputError, NotFoundError
 from orthocast.files import PathLike
+from orthocast.runner import Runner
 from orthocast.v1 import artifacts_pb2 as pb
 from orthocast.wire.channel import Channel, Tls
 from orthocast.wire.chunks import header_of
@@ -112,6 +113,10 @@ class Session:
         except UnicodeEncodeError:
             raise InputError("BAD_LABELS", "A label is not UTF-8 text.") from None
         return {"parent": self.parent, "request_id": secrets.token_hex(16), "labels": self.labels}
+
+    def uploading(self, runner: Runner) -> Runner:
+        """What sends the several files of one request."""
+        return runner.here()
 
     def is_name(self, source: object) -> bool:
         """Whether `source` names a resource on a server rather than a file."""

@@ -141,8 +141,11 @@ def _parsed(grid: Grid) -> list[Header]:
 def _unlikely_groups(grid: Grid, parsed: Sequence[Header]) -> set[str]:
     """RAW, MAP and BH are methods, but also a cell line, a bacterium and anyone's initials."""
     changes = [h for h in parsed if h.role in _CHANGES and not h.is_absolute]
-    groups = {"bh"} & {word for h in changes for word in h.comparison.split()}
-    groups |= {"map"} & {word for h in parsed if h.role in TESTS for word in h.method}
+    tests, groups = [h for h in parsed if h.role == "pvalue"], set[str]()
+    if len(changes) > 1 or not any(h.is_bare for h in tests):
+        groups |= {"bh"} & {word for h in changes for word in h.comparison.split()}
+    if len(tests) > 1:  # shrinking a change gives it no new test
+        groups |= {"map"} & {word for h in tests for word in h.method}
     for one, other in combinations(changes, 2):
         doubtful = {"raw", "map"} & {*one.method, *other.method}
         if doubtful and (one.role, one.comparison) == (other.role, other.comparison):

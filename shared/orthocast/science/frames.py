@@ -11,6 +11,11 @@ from pandas.api.internals import create_dataframe_from_blocks
 _TEXT = pd.StringDtype("pyarrow", np.nan)  # `str`
 
 
+def arrow_text(column: Any) -> pa.Array:
+    """A column of text as one array of one type, however pandas holds it."""
+    return pa.chunked_array(pa.array(column.array, pa.large_string())).combine_chunks()
+
+
 def text_column(texts: Any) -> Any:
     """A column of dtype `str`, from a sequence of texts or Arrow's array of them."""
     return pd.array(pa.array(texts, pa.large_string()), _TEXT, copy=False)

@@ -74,7 +74,7 @@ class Context:
     def effects_loader(
         self, source: Experiment, **options: Unpack[ExperimentOptions]
     ) -> Callable[[], Effects]:
-        """For one of many: it runs on any thread, keeps nothing, and may omit the `account`."""
+        """For one of many: it runs on any thread, keeps nothing, and may give only the genes."""
         return partial(self.effects, source, **options)
 
     def in_parts(

@@ -158,7 +158,7 @@ def _encoded(name: str, column: Any, *, is_index: bool) -> _Encoded:
 def _tagged(texts: Any) -> Any:
     """Each text after its tag and its length, as a varint padded to the longest one's width."""
     whole = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-    cells = (whole.fill_null("") if whole.null_count else whole).view(pa.large_binary())
+    cells = whole.cast(pa.large_binary()).fill_null(b"")
     lengths = np.diff(_offsets(cells))
     width = (int(lengths.max(initial=1)).bit_length() + 6) // 7
     tagged = pc.binary_replace_slice(cells, 0, 0, _VALUES_TAG + bytes(width))

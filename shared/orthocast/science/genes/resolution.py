@@ -12,7 +12,7 @@ from orthocast.errors import InputError
 from orthocast.missing import GAPS
 from orthocast.science.arrays import Ints, Mask
 from orthocast.science.dataset import Species
-from orthocast.science.frames import text_column
+from orthocast.science.frames import arrow_text, text_column
 from orthocast.science.genes.dates import DATE_LIKE, former_symbols
 from orthocast.science.genes.species import likeliest_species, species_with_note
 from orthocast.science.genes.table import (
@@ -116,7 +116,7 @@ def _keys(ids: Identifiers) -> pa.Array:
 
 
 def _trimmed(ids: "pd.Index[str]") -> pa.Array:
-    return pc.ascii_trim_whitespace(pa.chunked_array(pa.array(ids.array)).combine_chunks())
+    return pc.ascii_trim_whitespace(arrow_text(ids))
 
 
 def _candidates(keys: pa.Array, table: GeneTable) -> dict[Species, Ints]:

@@ -12,6 +12,7 @@ from orthocast.errors import PreconditionError
 from orthocast.provenance import Provenance
 from orthocast.science.arrays import Ints, Mask
 from orthocast.science.dataset import ANIMALS, SPECIES, Animal, Species
+from orthocast.science.frames import arrow_text
 from orthocast.wording import listing
 
 UNKNOWN = 0  # stands for "no gene" in arrays of Entrez ids
@@ -55,7 +56,7 @@ class GeneTable:
 
     @cached_property
     def symbols(self) -> pa.Array:
-        return pa.chunked_array(pa.array(self.genes["symbol"])).combine_chunks()
+        return arrow_text(self.genes["symbol"])
 
     def named(self, keys: pa.Array) -> Ints:
         """(species, keys): the gene with that very name, in upper case, or UNKNOWN."""
