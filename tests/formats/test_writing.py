@@ -74,3 +74,12 @@ def test_an_unknown_extension_writes_nothing(tmp_path):
     with pytest.raises(InputError, match="xlsx"):
         write_table(pd.DataFrame({"a": [1]}), tmp_path / "t.pdf")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_table_of_many_batches_keeps_its_rows_in_order(tmp_path):
+    rows = 500_000
+    table = pd.DataFrame({"row": np.arange(rows), "text": "plain"})
+    table.loc[[rows // 2, rows - 1], "text"] = 'a "quoted"\ttab'
+    for name, read in ("t.tsv", pd.read_table), ("t.json", pd.read_json):
+        write_table(table, tmp_path / name)
+        pd.testing.assert_frame_equal(read(tmp_path / name), table)

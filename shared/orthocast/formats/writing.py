@@ -6,6 +6,7 @@ import io
 import json
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,10 +18,13 @@ import pyarrow.compute as pc
 
 from orthocast.errors import InputError, LimitError
 from orthocast.files import PathLike, replacing
+from orthocast.runner import usable_cores
 
 # What a spreadsheet would run. A signed number, or a sign alone, is harmless.
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _HARMLESS = r"^[+-](\d+\.?\d*([eE][+-]?\d+)?)?$"
+_BATCH_CELLS = 80_000
+_LEAST_BATCH_ROWS = 500  # since each column of a batch costs a few calls
 _RANKINGS = ("human_symbol", "prediction"), ("symbol", "effect"), ("gene", "score")
 
 
@@ -96,13 +100,29 @@ def _write_text(table: pa.Table, stream: BinaryIO, *, separator: str, headed: bo
     if headed:
         header = _text_cells(pa.array(table.column_names, pa.string()), separator)
         stream.write((separator.join(header.to_pylist()) + "\n").encode())
-    for batch in table.to_batches(max_chunksize=1 + 2**20 // max(table.num_columns, 1)):
-        cells = [_text_cells(column, separator) for column in batch.columns]
-        lines = pc.binary_join_element_wise(*cells, separator, null_handling="replace")
-        if len(lines):
-            whole = pa.ListArray.from_arrays([0, len(lines)], lines)
-            stream.write(pc.binary_join(whole, "\n")[0].as_buffer())
-            stream.write(b"\n")
+
+    def lines(rows: pa.RecordBatch) -> pa.Array:
+        cells = [_text_cells(column, separator) for column in rows.columns]
+        return pc.binary_join_element_wise(*cells, separator, null_handling="replace")
+
+    for text in _joined(table, lines, "\n"):
+        stream.writelines([text, b"\n"])
+
+
+def _joined(
+    table: pa.Table, spell: Callable[[pa.RecordBatch], pa.Array], separator: str
+) -> Iterator[pa.Buffer]:
+    """The text of some rows at a time, of which each core spells a share."""
+
+    def join(rows: pa.RecordBatch) -> pa.Buffer:
+        whole = pa.ListArray.from_arrays([0, len(rows)], spell(rows))
+        return pc.binary_join(whole, separator)[0].as_buffer()
+
+    size = max(_BATCH_CELLS // max(table.num_columns, 1), _LEAST_BATCH_ROWS)
+    batches, cores = [*filter(len, table.to_batches(size))], usable_cores()
+    with ThreadPoolExecutor(cores) as pool:
+        for start in range(0, len(batches), 4 * cores):  # so that little waits to be written
+            yield from pool.map(join, batches[start : start + 4 * cores])
 
 
 def _text_cells(column: pa.Array, separator: str) -> pa.Array:
@@ -148,20 +168,26 @@ def _finite(table: pa.Table) -> pa.Table:
 
 def _write_json(table: pa.Table, stream: BinaryIO) -> None:
     """An object for each row. Joining columns of text is much faster than `json` on rows."""
-    pieces: list[object] = []
-    for name, column in zip(table.column_names, _finite(table).columns, strict=True):
-        pieces += [f"{', ' if pieces else '{'}{json.dumps(name)}: ", _json_cells(column)]
-    rows = pc.binary_join_element_wise(*pieces, "}", "").to_pylist() if pieces else []
-    stream.write(f"[{', '.join(rows)}]\n".encode())
+
+    def objects(rows: pa.RecordBatch) -> pa.Array:
+        pieces: list[object] = []
+        for name, column in zip(rows.column_names, rows.columns, strict=True):
+            pieces += [f"{', ' if pieces else '{'}{json.dumps(name)}: ", _json_cells(column)]
+        return pc.binary_join_element_wise(*pieces, "}", "")
+
+    stream.write(b"[")
+    for number, text in enumerate(_joined(_finite(table), objects, ", ")):
+        stream.writelines([b", " if number else b"", text])
+    stream.write(b"]\n")
 
 
-def _json_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _json_cells(column: pa.Array) -> pa.Array:
     kind = column.type
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):
         return column.cast(pa.string()).fill_null("null")
     texts = column.cast(pa.string())
-    if pc.any(pc.match_substring_regex(texts, r'[\x00-\x1f"\\]')).as_py():
-        return pa.chunked_array([[json.dumps(text) for text in texts.to_pylist()]], pa.string())
+    if pc.match_substring_regex(texts, r'[\x00-\x1f"\\]').true_count:
+        return pa.array([json.dumps(text) for text in texts.to_pylist()], pa.string())
     return pc.binary_join_element_wise('"', texts, '"', "").fill_null("null")
 
 

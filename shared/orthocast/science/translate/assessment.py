@@ -40,7 +40,7 @@ def assess_contrast(
     """Its `notes` are the warnings among its reasons."""
     measured = contrast.profile.measured
     coverage = np.count_nonzero(measured) / np.count_nonzero(
-        model.orthologs[f"{contrast.species}_entrez"]
+        model.genes[f"{contrast.species}_entrez"]
     )
     clues = {"signal": contrast.strength, "coverage": float(coverage)}
     reasons = [_signal(contrast), _coverage(clues["coverage"]), *_training_data(model, contrast)]
@@ -109,7 +109,7 @@ def _coverage(coverage: float) -> str:
 
 def _training_data(model: Model, contrast: AnimalContrast) -> Iterator[str]:
     yield from (note for note in model.notes if isinstance(note, WarningNote))
-    entrez = model.orthologs["human_entrez"].to_numpy()
+    entrez = model.genes["human_entrez"]
     if name := model.training_studies.get(fingerprint(contrast.effect, contrast.log2fc, entrez)):
         yield WarningNote(
             "TRAINING_STUDY",

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -50,6 +50,11 @@ class Model:
         """A hash of the provenance, which fixes every parameter and is quicker to hash."""
         recipe = json.dumps(asdict(self.provenance), sort_keys=True)
         return hashlib.sha256(recipe.encode()).hexdigest()
+
+    @cached_property
+    def genes(self) -> dict[str, Any]:
+        """The columns of `orthologs` as arrays, which are far quicker to reach."""
+        return {str(name): column.values for name, column in self.orthologs.items()}
 
     @cached_property
     def tissues(self) -> list[str]:
