@@ -94,7 +94,7 @@ def _fail(cause: str, status: int) -> int:
 def main() -> None:
     # A short run is mostly imports, which make no garbage: collect rarely, and not at exit.
     gc.set_threshold(200_000)
-    tune_process()
+    tune_process(heaps=os.cpu_count() or 1)
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
