@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import pandas as pd
 
@@ -146,9 +145,10 @@ def _unlikely_groups(grid: Grid, parsed: Sequence[Header]) -> set[str]:
         groups |= {"bh"} & {word for h in changes for word in h.comparison.split()}
     if len(tests) > 1:  # shrinking a change gives it no new test
         groups |= {"map"} & {word for h in tests for word in h.method}
-    for one, other in combinations(changes, 2):
-        doubtful = {"raw", "map"} & {*one.method, *other.method}
-        if doubtful and (one.role, one.comparison) == (other.role, other.comparison):
+    firsts: dict[tuple[str, str], Header] = {}
+    for one in changes:
+        other = firsts.setdefault((one.role, one.comparison), one)
+        if other is not one and (doubtful := {"raw", "map"} & {*one.method, *other.method}):
             # Estimates of one change, shrunken or not, go the same way.
             first, second = (_directions(grid, each) for each in (one, other))
             groups |= doubtful if (first * second < 0).mean() > 0.02 else set()
