@@ -48,8 +48,8 @@ def with_verbs(name: str, service: Service) -> Service:
                 handlers[message], jobs[message] = partial(_start, verb), partial(_work, verb)
             else:
                 stays = verb.name in _OUTSIDE_LANES or method.client_streaming
-                place = _here if stays or not service.portable else _anywhere
-                handlers[message] = partial(place, partial(_answer, verb.name, response))
+                work = partial(_answer, verb.name, response)
+                handlers[message] = partial(_handle, work, portable=service.portable and not stays)
     return replace(service, handlers=handlers, jobs=jobs)
 
 
@@ -59,12 +59,8 @@ def result_for(verb: str, call: Call, message: Any, **given: Any) -> Result[Any]
     return found.function(request_of(found.request, message, call, **given), CallContext(call))
 
 
-def _here(work: Work, call: Call, message: Any) -> Any:
-    return work(call)
-
-
-def _anywhere(work: Work, call: Call, message: Any) -> Any:
-    return call.in_any_lane(work)
+def _handle(work: Work, call: Call, message: Any, *, portable: bool) -> Any:
+    return call.in_any_lane(work) if portable else work(call)
 
 
 def _answer(name: str, response: str, call: Call) -> Any:

@@ -37,7 +37,8 @@ class Ticket:
         with self._lock:
             if artifact not in self._artifacts:
                 self._process.buffers.grow(self._buffered, self._buffered.amount + size)
-                self._artifacts |= {artifact} - {""}
+            if artifact:
+                self._artifacts.add(artifact)
         self.memory.add(size)
 
     @contextmanager

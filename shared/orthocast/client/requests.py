@@ -9,7 +9,7 @@ import pandas as pd
 from orthocast.client.experiments import contents_of, reading_of, refuse_reading, send_experiment
 from orthocast.client.resources import list_collection, model_reference
 from orthocast.client.session import Session, collection_in
-from orthocast.errors import InputError, OrthocastError
+from orthocast.errors import InputError
 from orthocast.formats.tables import Source, read_table
 from orthocast.options import several
 from orthocast.runner import EVERY_CORE
@@ -135,12 +135,10 @@ class Sender:
                 others = {name: study.get(name) or None for name in FILE_COLUMNS if name != "file"}
                 refuse_reading(file, others)
                 return study["id"], file
-            try:
+            with blaming(f"Study {study['id']}"):
                 dataset = loaders[study["id"]]()
                 check_species(dataset, (), species=study["species"], genes=genes)
                 return study["id"], self.session.stored(DATASET, dataset)
-            except OrthocastError as error:
-                raise error.about(f"Study {study['id']}") from error
 
         uploaded = self._runner.map("Uploading studies", upload, table.to_dict("records"))
         self.message.studies.CopyFrom(table_of(table))

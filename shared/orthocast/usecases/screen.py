@@ -80,7 +80,7 @@ def screen_table(
         row[:] = prediction[measured]
     table = pd.DataFrame(values.T, columns=list(translated), copy=False)
     for place, name in enumerate(GENE_COLUMNS):
-        table.insert(place, name, model.orthologs[name].array[measured])
+        table.insert(place, name, model.genes[name][measured])
     counts = Counter(verdict["verdict"] for verdict in verdicts).most_common()
     table.attrs = {
         "notes": [

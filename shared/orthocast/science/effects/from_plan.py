@@ -14,6 +14,7 @@ from orthocast.science.effects.quality import check_samples, comparable_genes, q
 from orthocast.science.effects.result import MEASURES, standardised_effect
 from orthocast.science.effects.scale import Scale
 from orthocast.science.effects.significance import p_to_q
+from orthocast.science.frames import frame_around, text_column
 from orthocast.science.genes import Resolution
 from orthocast.science.genes.merging import gene_columns
 
@@ -40,13 +41,12 @@ def plan_effects(
             row[:] = effect[order] if measure == "effect" else own[measure][ranked]
         found.append(f"{name}: {np.count_nonzero(qvalue < 0.05):,}")
 
-    table = pd.DataFrame(
+    table = frame_around(
         {
-            "contrast": pd.array(plan.names, "str").take(np.repeat(np.arange(len(sizes)), sizes)),
+            "contrast": text_column(plan.names).take(np.repeat(np.arange(len(sizes)), sizes)),
             **gene_columns(resolution, prepared.rows[genes]),
             **dict(zip(MEASURES, measures, strict=True)),
-        },
-        copy=False,
+        }
     )
     notes = [*prepared.notes, *plan.notes, *unused_notes(matrix, plan.samples)]
     for name, warnings in check_pairs(prepared, plan).items():

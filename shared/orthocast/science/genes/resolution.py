@@ -80,7 +80,7 @@ def resolve(ids: Identifiers, table: GeneTable, *, species: Species | None = Non
     unknown, gene, is_gap = positions < 0, positions.copy(), np.zeros(len(keys), bool)
     others = written.filter(unknown)
     gene[unknown] = len(table.genes) + np.asarray(pc.index_in(others, others))
-    is_gap[unknown] = pc.is_in(pc.ascii_upper(others), pa.array(GAPS))
+    is_gap[unknown] = pc.is_in(keys.filter(unknown), pa.array(GAPS))
     symbols = pa.concat_arrays([table.symbols, others]).take(gene)
     notes = [species_note]
     if repaired.any():

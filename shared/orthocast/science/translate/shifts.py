@@ -3,13 +3,13 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from orthocast.science.arrays import Floats
+from orthocast.science.frames import text_column
 from orthocast.science.scoring.thresholds import signed_percentiles, stands_out
 
-_DIRECTIONS = pd.array(["reversed", "none", "kept"], dtype="str")
-_CHANGES = pd.array(["none", "gained", "lost"], dtype="str")
+_DIRECTIONS = text_column(["reversed", "none", "kept"])
+_CHANGES = text_column(["none", "gained", "lost"])
 
 
 def shifts(human: Floats, effect: Floats, log2fc: Floats, *, has_signal: bool) -> dict[str, Any]:
